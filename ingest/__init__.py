@@ -1,0 +1,1 @@
+"""The jobs that write the database."""

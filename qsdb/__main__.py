@@ -1,0 +1,3 @@
+from qsdb.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The command line. A command parses its options, calls one public function and prints.
+
+Command modules import the library inside their functions, which keeps `qsdb --help` quick.
+"""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from qsdb.errors import QsdbError
+
+app = typer.Typer(
+    name="qsdb",
+    help="The quaternary structure of the Protein Data Bank in one DuckDB file.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for _name in ("build", "query", "score", "templates", "export", "interfaces", "evolution", "model"):
+    if find_spec(f"qsdb.cli.{_name}"):
+        for _command in import_module(f"qsdb.cli.{_name}").COMMANDS:
+            app.command()(_command)
+
+_train = typer.Typer(help="Train and cross-validate the classifier or the ranker.", no_args_is_help=True)
+for _name in ("classifier", "ranker"):
+    if find_spec(f"qsdb.cli.train_{_name}"):
+        _train.command(_name)(import_module(f"qsdb.cli.train_{_name}").train)
+app.add_typer(_train, name="train")
+
+
+def main() -> None:
+    logger = logging.getLogger("qsdb")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared among processes, and idle BLAS threads spin
+    try:
+        app()
+    except (QsdbError, OSError) as error:
+        sys.exit(f"error: {error}")

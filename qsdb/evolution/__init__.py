@@ -1,0 +1,1 @@
+"""Evolutionary signals: alignments, conservation and covariation."""

@@ -1,0 +1,1 @@
+"""Templates for a sequence: finding, grouping and ranking them."""

@@ -1,0 +1,1 @@
+"""Interfaces at atomic detail: lattices, surface areas, interactions and features."""

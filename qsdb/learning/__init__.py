@@ -1,0 +1,1 @@
+"""Training, evaluation by family, and models as tables."""

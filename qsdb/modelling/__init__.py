@@ -1,0 +1,1 @@
+"""All-atom homology models of complexes."""

@@ -1,0 +1,1 @@
+"""The QS-score, its chain mapping, and complete linkage."""

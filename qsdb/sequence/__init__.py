@@ -1,0 +1,1 @@
+"""Protein sequences: the alphabet, pairwise alignment, FASTA files and MMseqs2."""

@@ -1,0 +1,96 @@
+"""The plain data that every other module works on.
+
+Lengths are in Å. An operator is a (3, 4) float64 array: a rotation, then a translation in the last column.
+"""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from qsdb.sequence.alphabet import encode
+
+MIN_LENGTH = 20  # observed residues of a chain that counts
+
+ChainKind = Literal["protein", "peptide", "trace", "nucleic_acid", "other"]
+
+# Heavy atoms of the twenty amino acids. An atom is stored as its index here.
+ATOM_NAMES = (
+    *("N", "CA", "C", "O", "CB", "CG", "CG1", "CG2", "OG", "OG1", "SG", "CD", "CD1", "CD2", "ND1", "ND2", "OD1", "OD2"),
+    *("SD", "CE", "CE1", "CE2", "CE3", "NE", "NE1", "NE2", "OE1", "OE2", "CH2", "NH1", "NH2", "OH", "CZ", "CZ2"),
+    *("CZ3", "NZ", "OXT"),
+)
+N, CA, C, O, CB = range(5)  # noqa: E741
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A deposited polymer chain: first model, first conformer, modified residues as their parents.
+
+    It has R observed residues and A heavy atoms. A chain that is not made of amino acids has no atoms here.
+    """
+
+    chain_id: str  # label id in mmCIF, author id in PDB format; unique in its entry
+    auth_chain_id: str
+    kind: ChainKind  # only "protein" chains count
+    sequence: str  # deposited; X is unknown, and a D-protein is in lower case
+    description: str
+    positions: np.ndarray  # (R,) int32, rising: index in `sequence`
+    auth_numbers: np.ndarray  # (R,) int32
+    insertion_codes: np.ndarray  # (R,) uint8: ASCII, a space for none
+    atom_starts: np.ndarray  # (R + 1,) int32: residue r owns atoms atom_starts[r]:atom_starts[r + 1]
+    atom_names: np.ndarray  # (A,) uint8: index in ATOM_NAMES
+    xyz: np.ndarray  # (A, 3) float64
+    b_factors: np.ndarray  # (A,) float32
+    cb: np.ndarray  # (R, 3) float64: Cβ, built where it is missing; Cα for glycine
+
+    @cached_property
+    def residue_types(self) -> np.ndarray:
+        """(R,) uint8: index in `alphabet.LETTERS`, or UNKNOWN."""
+        return encode(self.sequence)[self.positions]
+
+    @cached_property
+    def atom_residues(self) -> np.ndarray:
+        """(A,) int32: the observed residue, from 0 to R, that each atom belongs to."""
+        return np.repeat(np.arange(len(self.positions), dtype=np.int32), np.diff(self.atom_starts))
+
+
+@dataclass(frozen=True, eq=False)
+class Assembly:
+    """K chain copies, each a deposited chain and an operator. Chains of every kind are listed."""
+
+    name: str  # "1" for assembly 4hhb-1
+    chains: np.ndarray  # (K,) int32: index in Structure.chains
+    operators: np.ndarray  # (K, 3, 4)
+    copy_ids: tuple[str, ...]  # as wwPDB names them: "A", "A-2"
+    is_author: bool = False
+    is_software: bool = False
+    is_helical: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Crystal:
+    """A lattice. Files with no cell, or a dummy one, have none."""
+
+    cell: tuple[float, ...]  # a, b, c, α, β, γ
+    space_group: str  # extended Hermann-Mauguin symbol, as gemmi.SpaceGroup reads it
+    fractionalizer: np.ndarray  # (3, 4): deposited to fractional coordinates, right in non-standard frames too
+    ncs: np.ndarray  # (M, 3, 4): the operators that complete the asymmetric unit, identity left out
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """One entry, or one of a user's files."""
+
+    entry_id: str
+    chains: tuple[Chain, ...]
+    assemblies: tuple[Assembly, ...]
+    title: str = ""
+    method: str = ""  # "X-RAY DIFFRACTION"; empty where the file does not say
+    resolution: float | None = None
+    release_date: date | None = None
+    revision_date: date | None = None
+    crystal: Crystal | None = None
+    left_out: tuple[tuple[str, str], ...] = field(default=())  # (what, why), for parts that could not be used

@@ -1,0 +1,1 @@
+"""Schema, views, macros and checks, as .sql files."""

@@ -1,0 +1,1 @@
+"""Checks against the large data sets."""
