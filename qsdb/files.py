@@ -4,6 +4,8 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from isal import igzip, isal_zlib
@@ -41,17 +43,16 @@ def read_raw(path: PathLike, *, limit: int = MAX_FILE_BYTES) -> bytes:
 def decompress(raw: bytes, name: str, *, limit: int = MAX_FILE_BYTES) -> bytes:
     if not raw.startswith(b"\x1f\x8b"):
         return raw
-    parts, size = [], 0
     try:
         with igzip.open(io.BytesIO(raw)) as stream:
-            while part := stream.read(2**22):
-                parts.append(part)
-                size += len(part)
-                if size > limit:
-                    raise _too_large(name, limit)
+            start = b"".join(islice(iter(partial(stream.read, 2**20), b""), 64))
+            # A file larger than that is measured before it is kept, so that refusing it takes no memory.
+            size = stream.seek(limit + 1)
+        if size > limit:
+            raise _too_large(name, limit)
+        return start if size == len(start) else igzip.decompress(raw)
     except (EOFError, OSError, isal_zlib.error):
         raise InputError(f"{name} is a truncated or damaged gzip file; copy or download it again") from None
-    return b"".join(parts)
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from qsdb.sequence.alphabet import encode
 
 MIN_LENGTH = 20  # observed residues of a chain that counts
 
+IDENTITY = np.eye(3, 4)
+
 ChainKind = Literal["protein", "peptide", "trace", "nucleic_acid", "other"]
 
 # Heavy atoms of the twenty amino acids. An atom is stored as its index here.
@@ -67,7 +69,8 @@ class Assembly:
     copy_ids: tuple[str, ...]  # as wwPDB names them: "A", "A-2"
     is_author: bool = False
     is_software: bool = False
-    is_helical: bool = False
+    is_helical: bool = False  # as the file declares it
+    declared_size: int | None = None  # the file's own count of polymer chains
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,73 @@
+"""What a file says about its entry: title, method, dates, molecules and crystal."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+import gemmi
+import numpy as np
+
+from qsdb.structure.model import IDENTITY, Crystal
+from qsdb.structure.recipes import as_matrix
+
+_MONTHS = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
+_REVISION = re.compile(rb"\nREVDAT.{4}   (\d\d)-([A-Z]{3})-(\d\d)")
+_COMPOUND = re.compile(rb"\nCOMPND.{4}(.{0,70})")
+_MOLECULE = re.compile(r"MOLECULE: ([^;]*);.*?CHAIN: ([^;]*)")
+
+
+def describe(structure: gemmi.Structure, revisions: list[date]) -> dict[str, Any]:
+    """The descriptive fields of a Structure."""
+    info = dict(structure.info)
+    return {
+        "title": " ".join(info.get("_struct.title", "").split()),
+        "method": info.get("_exptl.method", "").upper(),
+        "resolution": round(structure.resolution, 2) if 0 < structure.resolution < 1000 else None,
+        "release_date": min(revisions, default=None),
+        "revision_date": max(revisions, default=None),
+    }
+
+
+def mmcif_revisions(block: gemmi.cif.Block) -> list[date]:
+    values = block.find_values("_pdbx_audit_revision_history.revision_date") or block.find_values(
+        "_database_PDB_rev.date"
+    )
+    dates = []
+    for value in values:
+        with suppress(ValueError):
+            dates.append(date.fromisoformat(gemmi.cif.as_string(value)))
+    return dates
+
+
+def pdb_revisions(header: bytes) -> list[date]:
+    dates = []
+    for day, month, year in _REVISION.findall(header):
+        with suppress(ValueError):
+            century = 1900 if int(year) > 70 else 2000
+            dates.append(date(century + int(year), _MONTHS.index(month.decode()) // 3 + 1, int(day)))
+    return dates
+
+
+def mmcif_descriptions(block: gemmi.cif.Block) -> dict[str, str]:
+    """Molecule names by entity id."""
+    return {row.str(0): " ".join(row.str(1).split()) for row in block.find("_entity.", ["id", "pdbx_description"])}
+
+
+def pdb_descriptions(header: bytes) -> dict[str, str]:
+    """Molecule names by chain id."""
+    text = " ".join(b" ".join(_COMPOUND.findall(header)).decode(errors="replace").split())
+    return {chain.strip(): name for name, chains in _MOLECULE.findall(text) for chain in chains.split(",")}
+
+
+def read_crystal(structure: gemmi.Structure, method: str) -> Crystal | None:
+    """The lattice, unless the cell is a dummy, a microscope's map or a simulation's box."""
+    cell, group = structure.cell, structure.find_spacegroup()
+    is_diffraction = "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
+    if group is None or not cell.is_crystal() or not (min(cell.parameters) > 2 and cell.volume > 100):
+        return None
+    if method and not is_diffraction:
+        return None
+    ncs = [as_matrix(operator.tr) for operator in structure.ncs if not operator.given]
+    ncs = [matrix for matrix in ncs if np.abs(matrix - IDENTITY).max() > 1e-4]
+    return Crystal(tuple(cell.parameters), group.xhm(), as_matrix(cell.frac), np.array(ncs).reshape(-1, 3, 4))

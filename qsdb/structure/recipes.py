@@ -1,0 +1,113 @@
+"""Assembly records of either format, and the assemblies that they describe.
+
+gemmi's own expansion reads only the first bracket of an expression and drops what it does not know, so mmCIF's
+records are read here.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import gemmi
+import numpy as np
+
+from qsdb.errors import InputError
+from qsdb.structure.model import IDENTITY, Assembly, Chain
+from qsdb.structure.operators import check_copies, expand
+
+# Details of the records that describe a part of a particle, or its place in a frame.
+_NOT_BIOLOGICAL = re.compile(r"asymmetric.unit|icosahedral (pentamer|23 hexamer)|(point|crystal|helical) frame")
+_MATRIX_ITEMS = [
+    f"matrix[{row}][{column}]" if column < 4 else f"vector[{row}]" for row in (1, 2, 3) for column in (1, 2, 3, 4)
+]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    details: str
+    steps: list[tuple[list[str], str]]  # chain ids, and the expression to apply to them
+    operators: Mapping[str, np.ndarray]
+    declared_size: int | None = None
+
+
+def mmcif_recipes(block: gemmi.cif.Block) -> list[Recipe]:
+    operators = {
+        row.str(0): np.array([gemmi.cif.as_number(row[k]) for k in range(1, 13)]).reshape(3, 4)
+        for row in block.find("_pdbx_struct_oper_list.", ["id", *_MATRIX_ITEMS])
+    }
+    steps: dict[str, list[tuple[list[str], str]]] = {}
+    for row in block.find("_pdbx_struct_assembly_gen.", ["assembly_id", "asym_id_list", "oper_expression"]):
+        steps.setdefault(row.str(0), []).append((row.str(1).replace(",", " ").split(), row.str(2)))
+    described = {
+        row.str(0): (row.str(1).lower() if row.has(1) else "", row.str(2) if row.has(2) else "")
+        for row in block.find("_pdbx_struct_assembly.", ["id", "?details", "?oligomeric_count"])
+    }
+    recipes = []
+    for name in described | steps:
+        details, size = described.get(name, ("", ""))
+        if not _NOT_BIOLOGICAL.search(details):
+            declared = int(size) if re.fullmatch("[0-9]{1,9}", size) else None
+            recipes.append(Recipe(name, details, steps.get(name, []), operators, declared))
+    return recipes
+
+
+def pdb_recipes(structure: gemmi.Structure) -> list[Recipe]:
+    """The records of REMARK 350."""
+    recipes = []
+    is_helical = any(line.startswith("REMARK 300") and "HELICAL SYMMETRY" in line for line in structure.raw_remarks)
+    for assembly in structure.assemblies:
+        operators: dict[str, np.ndarray] = {}
+        steps = []
+        for generator in assembly.generators:
+            names = []
+            for operator in generator.operators:
+                name, matrix = operator.name, as_matrix(operator.transform)
+                if not np.array_equal(operators.setdefault(name, matrix), matrix):  # each group may count from 1
+                    operators[name := str(len(operators) + 1)] = matrix
+                names.append(name)
+            steps.append((generator.chains, ",".join(names)))
+        words = {"author": assembly.author_determined, "software": assembly.software_determined, "helical": is_helical}
+        recipes.append(Recipe(assembly.name, " ".join(word for word in words if words[word]), steps, operators))
+    return recipes
+
+
+def as_matrix(transform: gemmi.Transform) -> np.ndarray:
+    return np.array([[*row, shift] for row, shift in zip(transform.mat.tolist(), transform.vec.tolist(), strict=True)])
+
+
+def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[str, int]) -> Assembly:
+    """Follow a recipe. Ids that are not in `index_of` are ligands and waters."""
+    copies: dict[tuple[int, bytes], tuple[str, np.ndarray]] = {}
+    asked = 0
+    for ids, expression in recipe.steps:
+        members = list(dict.fromkeys(index_of[name] for name in ids if name in index_of))
+        if not members:
+            continue
+        names, matrices = expand(expression, recipe.operators)
+        check_copies(asked := asked + len(members) * len(names))
+        if not (np.abs(matrices).max() < 1e6 and np.abs(np.abs(np.linalg.det(matrices[:, :, :3])) - 1).max() < 0.1):
+            raise InputError("one of its operators is not a rigid motion")
+        moved = (np.abs(matrices - IDENTITY).max(axis=(1, 2)) > 1e-4).tolist()
+        for name, matrix, rounded, is_moved in zip(names, matrices, matrices.round(3) + 0.0, moved, strict=True):
+            for member in members:  # a copy that is listed twice is one copy
+                copy_id = f"{chains[member].chain_id}-{name}" if is_moved else chains[member].chain_id
+                copies.setdefault((member, rounded.tobytes()), (copy_id, matrix))
+    if not copies:
+        raise InputError("it names no polymer chain of the file")
+    return Assembly(
+        name=recipe.name,
+        chains=np.array([member for member, _ in copies], np.int32),
+        operators=np.array([matrix for _, matrix in copies.values()]),
+        copy_ids=tuple(copy_id for copy_id, _ in copies.values()),
+        is_author="author" in recipe.details or "software" not in recipe.details,
+        is_software="software" in recipe.details,
+        is_helical="helical" in recipe.details,
+        declared_size=recipe.declared_size,
+    )
+
+
+def as_deposited(chains: Sequence[Chain], name: str = "1") -> Assembly:
+    """Every chain where it stands."""
+    operators = np.repeat(IDENTITY[None], len(chains), axis=0)
+    return Assembly(name, np.arange(len(chains), dtype=np.int32), operators, tuple(c.chain_id for c in chains))
