@@ -1,1 +1,1 @@
-"""Templates for a sequence: finding, grouping and ranking them."""
+"""Templates for a sequence: finding and grouping them."""

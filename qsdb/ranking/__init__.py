@@ -1,0 +1,1 @@
+"""Ranking templates by the quality predicted for their models."""
