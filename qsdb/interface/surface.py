@@ -1,0 +1,210 @@
+"""Solvent-accessible surface by Shrake and Rupley's method, with each atom's 256 points as the bits of four words.
+
+A neighbour hides a cap of an atom's sphere. The caps are tabulated by direction and size, so that a neighbour costs
+one look-up, and a chain's masks are kept, so that an interface costs only its own atoms.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numba import njit
+
+from qsdb.interface.atoms import CHEMISTRY, RADII, REFERENCE_AREAS
+from qsdb.structure.model import Chain
+from qsdb.structure.operators import apply
+
+PROBE = 1.4
+POINTS = 256
+SURFACE_SHARE = 0.25  # of the reference area, above which a residue is on the surface in both papers
+
+CORE, SURFACE, INTERFACE = range(3)  # Bertoni's regions
+
+_WORDS = POINTS // 64
+_SIDE = 40  # of the square onto which directions are unfolded
+_LEVELS = 64  # of a cap's cosine
+_REACH = 2 * (float(RADII.max()) + PROBE)
+_MAX_CELLS = 128  # along an axis
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A chain on its own, with R residues and A atoms. Areas are in Å²."""
+
+    chain: Chain
+    xyz: np.ndarray  # (A, 3) float32
+    radii: np.ndarray  # (A,) float32, probe included
+    chemistry: np.ndarray  # (A,) uint8: the flags of `atoms`
+    hidden: np.ndarray  # (A, 4) uint64: the points that other atoms cover
+    atom_areas: np.ndarray  # (A,)
+    residue_areas: np.ndarray  # (R,)
+
+    @cached_property
+    def relative_areas(self) -> np.ndarray:
+        """(R,): each residue's area over that of its type in Ala-X-Ala."""
+        return self.residue_areas / REFERENCE_AREAS[self.chain.residue_types]
+
+    @cached_property
+    def is_surface(self) -> np.ndarray:
+        """(R,) bool: over 25% accessible."""
+        return self.relative_areas > SURFACE_SHARE
+
+
+def chain_surface(chain: Chain) -> Surface:
+    """The accessible surface of a chain's heavy atoms."""
+    types = chain.residue_types[chain.atom_residues]
+    xyz, radii = chain.xyz.astype(np.float32), RADII[types, chain.atom_names] + np.float32(PROBE)
+    hidden = hidden_points(xyz, radii, xyz, radii)
+    areas = open_areas(hidden, radii)
+    return Surface(chain, xyz, radii, CHEMISTRY[types, chain.atom_names], hidden, areas, by_residue(chain, areas))
+
+
+def buried_areas(surface: Surface, partners: Iterable[tuple[Surface, np.ndarray]]) -> np.ndarray:
+    """(R,): the area that each residue loses to all its partners together, each a chain and its relative operator."""
+    hidden = surface.hidden.copy()
+    for partner, operator in partners:
+        moved = apply(operator, partner.chain.xyz).astype(np.float32)
+        hidden |= hidden_points(surface.xyz, surface.radii, moved, partner.radii)
+    return by_residue(surface.chain, surface.atom_areas - open_areas(hidden, surface.radii))
+
+
+def regions(residue_types: np.ndarray, areas: np.ndarray, buried: np.ndarray) -> np.ndarray:
+    """(R,) uint8: CORE, SURFACE or INTERFACE as in Bertoni 2017, from residues' areas alone and the parts buried.
+
+    An interface residue loses over 25% of its reference area and is left with under 25%.
+    """
+    quarter = SURFACE_SHARE * REFERENCE_AREAS[residue_types]
+    is_interface = (buried > quarter) & (areas - buried < quarter)
+    return np.select([is_interface, areas > quarter], [INTERFACE, SURFACE], CORE).astype(np.uint8)
+
+
+def by_residue(chain: Chain, values: np.ndarray) -> np.ndarray:
+    return np.bincount(chain.atom_residues, values, len(chain.positions))
+
+
+def hidden_points(xyz: np.ndarray, radii: np.ndarray, others: np.ndarray, other_radii: np.ndarray) -> np.ndarray:
+    """(A, 4) uint64: the points of each sphere that lie inside any of the others. A sphere does not hide itself."""
+    if not (len(xyz) and len(others)):
+        return np.zeros((len(xyz), _WORDS), np.uint64)
+    return _hidden_points(xyz, radii, others, other_radii, _caps())
+
+
+@njit(cache=True)
+def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """(A,): the area of the points that are not hidden."""
+    areas = np.empty(len(radii))
+    for atom in range(len(radii)):
+        count = POINTS
+        for word in range(_WORDS):
+            count -= _count_bits(hidden[atom, word])
+        areas[atom] = count * (4 * np.pi / POINTS) * radii[atom] ** 2
+    return areas
+
+
+@njit(cache=True)
+def _count_bits(word: np.uint64) -> int:
+    count = 0
+    while word:  # the compiler knows this loop as one instruction
+        word &= word - np.uint64(1)
+        count += 1
+    return count
+
+
+@cache
+def _caps() -> np.ndarray:
+    """(directions × levels, 4) uint64: the points of a Fibonacci sphere inside each cap."""
+    heights = 1 - (2 * np.arange(POINTS) + 1) / POINTS
+    turns, rings = np.arange(POINTS) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
+    points = np.array([rings * np.cos(turns), rings * np.sin(turns), heights])
+    u, v = (np.indices((_SIDE, _SIDE)).reshape(2, -1) + 0.5) * 2 / _SIDE - 1
+    z = 1 - abs(u) - abs(v)  # an octahedron, with its lower half folded out into the square's corners
+    directions = np.column_stack([u + np.sign(u) * np.minimum(z, 0), v + np.sign(v) * np.minimum(z, 0), z])
+    cosines = directions @ points / np.linalg.norm(directions, axis=1, keepdims=True)
+    levels = ((cosines + 1) * (_LEVELS - 1) / 2).astype(np.uint8)
+    inside = levels[:, None, :] >= np.arange(_LEVELS, dtype=np.uint8)[:, None]
+    return np.packbits(inside, axis=2).view(np.uint64).reshape(-1, _WORDS)
+
+
+@njit(cache=True)
+def _sort_into_cells(xyz: np.ndarray, low: np.ndarray, scale: np.ndarray, shape: np.ndarray) -> tuple:
+    """Atoms in order of their cell, and where each cell starts. Those outside the grid come last."""
+    total = shape[0] * shape[1] * shape[2]
+    cells, starts = np.empty(len(xyz), np.int32), np.zeros(total + 3, np.int32)
+    for atom in range(len(xyz)):
+        cell, is_inside = 0, True
+        for axis in range(3):
+            place = (xyz[atom, axis] - low[axis]) * scale[axis]
+            is_inside &= 0 <= place < shape[axis]
+            cell = cell * shape[axis] + int(place)
+        cells[atom] = cell if is_inside else total
+        starts[cells[atom] + 2] += 1
+    for cell in range(2, total + 3):
+        starts[cell] += starts[cell - 1]
+    order = np.empty(len(xyz), np.int32)
+    for atom in range(len(xyz)):
+        order[starts[cells[atom] + 1]] = atom
+        starts[cells[atom] + 1] += 1
+    return order, starts
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _hidden_points(
+    xyz: np.ndarray, radii: np.ndarray, others: np.ndarray, other_radii: np.ndarray, caps: np.ndarray
+) -> np.ndarray:
+    low, scale, shape = np.empty(3), np.empty(3), np.empty(3, np.int64)
+    for axis in range(3):
+        least = most = xyz[0, axis]
+        for atom in range(len(xyz)):
+            least, most = min(least, xyz[atom, axis]), max(most, xyz[atom, axis])
+        size = max(_REACH, (most - least) / _MAX_CELLS)
+        low[axis], scale[axis] = least - 1.01 * size, 1 / size  # an empty cell on each side
+        shape[axis] = int((most - low[axis]) / size + 0.01) + 2
+    order, starts = _sort_into_cells(xyz, low, scale, shape)
+    other_order, other_starts = _sort_into_cells(others, low, scale, shape)
+    hidden = np.zeros((len(xyz), _WORDS), np.uint64)
+    around, near = np.empty((4, len(others)), np.float32), np.empty((4, len(others)), np.float32)
+    is_near, picked = np.empty(len(others), np.uint8), np.empty(len(others) + 1, np.uint32)
+    for cell in range(shape[0] * shape[1] * shape[2]):
+        if starts[cell] == starts[cell + 1]:
+            continue
+        size = 0
+        for column in range(9):
+            middle = cell + ((column // 3 - 1) * shape[1] + column % 3 - 1) * shape[2]
+            for other in other_order[other_starts[middle - 1] : other_starts[middle + 2]]:
+                for axis in range(3):
+                    around[axis, size] = others[other, axis]
+                around[3, size] = other_radii[other]
+                size += 1
+        for atom in order[starts[cell] : starts[cell + 1] if size else 0]:
+            x, y, z, radius = xyz[atom, 0], xyz[atom, 1], xyz[atom, 2], radii[atom]
+            for k in range(size):
+                squared = (around[0, k] - x) ** 2 + (around[1, k] - y) ** 2 + (around[2, k] - z) ** 2
+                is_near[k] = (squared < (around[3, k] + radius) ** 2) & (squared > np.float32(1e-6))
+            count = np.uint64(0)
+            for k in range(size):
+                picked[count] = k
+                count += is_near[k]
+            for k in range(np.int64(count)):
+                for axis in range(4):
+                    near[axis, k] = around[axis, picked[k]]
+            for k in range(np.int64(count)):
+                picked[k] = _cap_row(near[0, k] - x, near[1, k] - y, near[2, k] - z, radius, near[3, k])
+            a = b = c = d = np.uint64(0)
+            for row in picked[:count]:
+                a, b, c, d = a | caps[row, 0], b | caps[row, 1], c | caps[row, 2], d | caps[row, 3]
+            hidden[atom, 0], hidden[atom, 1], hidden[atom, 2], hidden[atom, 3] = a, b, c, d
+    return hidden
+
+
+@njit(cache=True, inline="always")
+def _cap_row(x: np.float32, y: np.float32, z: np.float32, radius: np.float32, other: np.float32) -> np.int32:
+    """The row in `_caps` for a sphere of radius `other` at (x, y, z) from the centre of one of `radius`."""
+    zero, one = np.float32(0), np.float32(1)
+    squared, norm = x * x + y * y + z * z, one / (abs(x) + abs(y) + abs(z))
+    cosine = (squared + radius * radius - other * other) / ((radius + radius) * np.sqrt(squared))
+    fold, half = max(-z * norm, zero), np.float32(_SIDE / 2 - 1e-3)
+    u = np.int32((x * norm + np.copysign(fold, x) + one) * half)
+    v = np.int32((y * norm + np.copysign(fold, y) + one) * half)
+    level = np.int32((min(max(cosine, -one), one) + one) * np.float32((_LEVELS - 1) / 2) + np.float32(0.5))
+    return np.int32((u * _SIDE + v) * _LEVELS + level)
