@@ -36,7 +36,7 @@ def write_numbered_fasta(path: Path, sequences: Iterable[str]) -> None:
 
 
 def searchable(sequence: str) -> str:
-    """A D-protein is reversed: MMseqs2 ignores case, and this way it finds other D-proteins but not its mirror image."""
+    """A D-protein is reversed: MMseqs2 ignores case, and this way it finds its like but not its mirror image."""
     return sequence[::-1].upper() if sequence.islower() else sequence
 
 

@@ -54,6 +54,13 @@ class Chain:
         return encode(self.sequence)[self.positions]
 
     @cached_property
+    def radius(self) -> float:
+        """Radius of gyration of the Cβ atoms."""
+        size = max(len(self.cb), 1)
+        center = np.ones(len(self.cb)) @ self.cb / size
+        return round(max(float(np.vdot(self.cb, self.cb) / size - center @ center), 0) ** 0.5, 3)
+
+    @cached_property
     def atom_residues(self) -> np.ndarray:
         """(A,) int32: the observed residue, from 0 to R, that each atom belongs to."""
         return np.repeat(np.arange(len(self.positions), dtype=np.int32), np.diff(self.atom_starts))

@@ -67,11 +67,11 @@ def _parse_mmcif(data: bytes) -> _Parsed:
     recipes = mmcif_recipes(block)
     block.find_mmcif_category("_pdbx_struct_assembly_gen.").erase()  # gemmi would expand ranges of any size
     structure = gemmi.make_structure_from_block(block)
-    # Archive files list their chains before the atoms, which shows a file that was cut between two lines.
-    if block.find_values("_pdbx_database_status.status_code") and not data[-200:].rstrip().endswith(b"#"):
-        present = {span.subchain_id() for model in structure for span in model.subchains()}
-        if not present.issuperset(map(gemmi.cif.as_string, block.find_values("_struct_asym.id"))):
-            raise InputError("it is truncated: chains that its header lists have no atoms")
+    # An archive file closes every category with "#", which shows one that was cut between two lines.
+    last_line = data[-1000:].rstrip().rpartition(b"\n")[2]
+    is_cut = last_line.startswith((b"ATOM", b"HETATM")) or not (recipes or last_line.startswith(b"#"))
+    if is_cut and re.search(rb"\n# *\r?\n_pdbx_database_status\.", data):
+        raise InputError("it is truncated: it has an archive file's header but does not end with a '#' line")
     return _Parsed(structure, recipes, header.mmcif_revisions(block), header.mmcif_descriptions(block), True)
 
 

@@ -1,0 +1,57 @@
+"""What the QS-score needs of an assembly: no coordinates, only sequences and contacts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qsdb.structure.composition import is_unidentified
+from qsdb.structure.contacts import Interface, InterfaceFinder
+from qsdb.structure.model import Assembly, Chain
+from qsdb.structure.quaternary import describe_assembly
+from qsdb.structure.symmetry import HELICAL
+
+
+class Member(NamedTuple):
+    """A deposited chain."""
+
+    sequence: str
+    positions: np.ndarray  # of its observed residues
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The K chain copies of an assembly that count, and the E edges between them."""
+
+    members: Mapping[int, Member]  # by chain index
+    interfaces: Mapping[int, Interface]  # by interface index
+    copies: np.ndarray  # (K,): chain index
+    types: np.ndarray  # (K,)
+    copy_ids: Sequence[str]
+    edges: np.ndarray  # (E, 3): the copy of the interface's first chain, of its second, and the interface index
+    has_screw: bool = False
+    is_helical: bool = False
+
+
+def make_member(sequence: str, positions: np.ndarray, radius: float) -> Member:
+    """Unknown residues match nothing, so a chain made of them is marked with its size, and pairs only with itself."""
+    return Member(f"{sequence} {radius:.1f}" if is_unidentified(sequence) else sequence, positions)
+
+
+def assembly_graph(chains: Sequence[Chain], assembly: Assembly) -> Graph:
+    finder = InterfaceFinder(chains)
+    found = describe_assembly(assembly, finder)
+    copies = assembly.chains[found.copies]
+    return Graph(
+        members={
+            k: make_member(chains[k].sequence, chains[k].positions, chains[k].radius) for k in set(copies.tolist())
+        },
+        interfaces=dict(enumerate(finder.interfaces)),
+        copies=copies,
+        types=found.types,
+        copy_ids=[assembly.copy_ids[k] for k in found.copies.tolist()],
+        edges=found.edges,
+        has_screw=found.symmetry == HELICAL,
+        is_helical=found.is_helical,
+    )

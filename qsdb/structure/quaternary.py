@@ -1,0 +1,50 @@
+"""The quaternary structure of an assembly: its chains that count, their types, symmetry and contacts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qsdb.structure.composition import chain_types, oligomeric_state, stoichiometry
+from qsdb.structure.contacts import InterfaceFinder, count_components
+from qsdb.structure.model import Assembly
+from qsdb.structure.symmetry import HELICAL, find_symmetry
+
+HELIX_REPEATS = 10  # from this many, an undeclared helix is a piece of a filament and not a short spiral
+
+
+@dataclass(frozen=True, eq=False)
+class Quaternary:
+    """With no chain that counts, the arrays are empty and the labels are None."""
+
+    copies: np.ndarray  # (K,): the assembly's copies that count
+    types: np.ndarray  # (K,)
+    edges: np.ndarray  # (E, 3): two indexes in `copies`, and one in the finder's interfaces
+    state: str | None = None
+    stoichiometry: str | None = None
+    symmetry: str | None = None
+    is_helical: bool = False  # its length is arbitrary
+    is_connected: bool | None = None
+
+
+def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary:
+    """Describe an assembly of `finder.chains`, and add its interfaces to `finder`."""
+    chains = finder.chains
+    copies = np.flatnonzero([chains[index].kind == "protein" for index in assembly.chains.tolist()])
+    members, operators = assembly.chains[copies], assembly.operators[copies]
+    types = chain_types([chains[index].sequence for index in members.tolist()])
+    edges = finder.edges(members, operators)
+    if not len(copies):
+        return Quaternary(copies, types, edges)
+    is_declared = assembly.is_helical and len(copies) > 1
+    symmetry = HELICAL if is_declared else find_symmetry(chains, members, operators, types)
+    is_helical = is_declared or (symmetry == HELICAL and int(np.bincount(types).min()) >= HELIX_REPEATS)
+    return Quaternary(
+        copies,
+        types,
+        edges,
+        state=oligomeric_state(types),
+        stoichiometry=stoichiometry(types, is_helical=is_helical),
+        symmetry=symmetry,
+        is_helical=is_helical,
+        is_connected=count_components(len(copies), edges) == 1,
+    )
