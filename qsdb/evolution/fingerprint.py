@@ -5,7 +5,7 @@ NaN stands for no evidence.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -19,7 +19,7 @@ MIN_SEQUENCES = 10  # distinct ones at a threshold
 MIN_OCCUPANCY = 0.5  # a column that is mostly gaps only looks conserved
 MIN_EXPOSURE = 0.05  # of a surface residue
 MIN_RESIDUES = 3  # of an interface; the rest of the surface needs twice as many
-FEATURES = ("fingerprint_min", "fingerprint_area", "fingerprint_abs_max", "fingerprint_full")
+FINGERPRINT_FEATURES = ("fingerprint_min", "fingerprint_area", "fingerprint_abs_max", "fingerprint_full")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +59,9 @@ class Fingerprint:
         """The curve's minimum, area, largest absolute value, and value for the whole alignment."""
         curve = self.score[~np.isnan(self.score)]
         if not len(curve):
-            return dict.fromkeys(FEATURES)
+            return dict.fromkeys(FINGERPRINT_FEATURES)
         values = curve.min(), curve.sum() / len(THRESHOLDS), np.abs(curve).max(), curve[0]
-        return dict(zip(FEATURES, map(float, values), strict=True))
+        return dict(zip(FINGERPRINT_FEATURES, map(float, values), strict=True))
 
 
 def conservation(alignment: Alignment) -> Conservation:
@@ -94,6 +94,24 @@ def fingerprint(sides: Sequence[Side], *, seed: int = 0) -> Fingerprint:
     elif np.isnan(score).all():
         reason = "too few aligned residues in the interface, or on the rest of the surface, for a fingerprint"
     return Fingerprint(ratio, p_value, score, depths, reason)
+
+
+def core_contrast(residues: Conservation, weights: np.ndarray, is_free: np.ndarray) -> np.ndarray:
+    """The weighted residues' mean variability less the free surface's, in standard deviations of the latter.
+
+    With weights that favour buried residues this is akin to EPPIC's core-surface score (Duarte et al. 2012).
+    There is one value for each threshold that has the evidence.
+    """
+    is_known = ~np.isnan(residues.variability)
+    is_scored = _has_evidence(is_known[:, weights > 0], is_known[:, is_free])
+    values, is_known = np.nan_to_num(residues.variability[is_scored]), is_known[is_scored]
+    mean, square = (values**power @ is_free / is_known[:, is_free].sum(axis=1) for power in (1, 2))
+    spread = np.sqrt(np.maximum(square - mean**2, 0)) + 0.02  # a surface that hardly varies gives no large score
+    return (values @ weights / (is_known @ weights) - mean) / spread
+
+
+def no_fingerprint(reason: str) -> Fingerprint:
+    return replace(fingerprint([]), reason=reason)
 
 
 @njit(cache=True, fastmath=True)
@@ -138,7 +156,7 @@ def _side_curves(side: Side, seed: int) -> np.ndarray:
     is_known = ~np.isnan(variability)
     is_surface = (side.exposure > MIN_EXPOSURE) & is_known.any(axis=1)
     inside, outside = is_surface & side.is_interface, is_surface & ~side.is_interface
-    is_scored = (is_known[inside].sum(axis=0) >= MIN_RESIDUES) & (is_known[outside].sum(axis=0) >= 2 * MIN_RESIDUES)
+    is_scored = _has_evidence(is_known[inside].T, is_known[outside].T)
     if not is_scored.any():
         return np.full((3, len(THRESHOLDS)), np.nan)
     weights = is_known * side.exposure[:, None]
@@ -151,6 +169,10 @@ def _side_curves(side: Side, seed: int) -> np.ndarray:
     patches = random_patches(side.distances[np.ix_(outside, outside)], min(inside.sum(), outside.sum() // 2), seed)
     p_value = tail_probability(np.nan_to_num(level(patches, outside) - level(~patches, outside)), ratio)
     return np.where(is_scored, [ratio, p_value, ratio * (1 - p_value)], np.nan)
+
+
+def _has_evidence(known_inside: np.ndarray, known_outside: np.ndarray) -> np.ndarray:
+    return (known_inside.sum(axis=1) >= MIN_RESIDUES) & (known_outside.sum(axis=1) >= 2 * MIN_RESIDUES)
 
 
 def _divide(total: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -20,6 +20,10 @@ class Placement:
     identical: int
 
     @property
+    def identity(self) -> float:
+        return self.identical / np.count_nonzero(self.columns >= 0)
+
+    @property
     def span(self) -> slice:
         return slice(int(self.columns[self.columns >= 0][0]), int(self.columns.max()) + 1)
 

@@ -1,0 +1,102 @@
+"""What the validation and the benchmark of the evolutionary signals share."""
+
+import hashlib
+import subprocess
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import qsdb.evolution
+from benchmarks.common import DATA, SCRATCH
+from qsdb.evolution.alignment import Alignment, decode
+from qsdb.evolution.evidence import Evidence
+from qsdb.evolution.formats import read_alignment
+from qsdb.evolution.mapping import place
+from qsdb.files import replacing
+from qsdb.interface.burial import Burial, bury
+from qsdb.interface.surface import chain_surface
+from qsdb.structure.model import IDENTITY, Chain
+from qsdb.structure.read import read_structure
+
+DEEP = {path.name.split(".")[0]: path for path in sorted((DATA / "alignments/psicov").glob("*.gz"))}
+
+
+@cache
+def deep_alignment(name: str) -> Alignment:
+    return read_alignment(DEEP[name])
+
+
+def run_freecontact(alignment: Alignment) -> str:
+    command = ["freecontact", "--threads", "1", "--parprof", "psicov-sd", "--output-format", "evfold"]
+    flat = "".join(decode(row) + "\n" for row in alignment.rows)
+    return subprocess.run(command, input=flat, capture_output=True, text=True, check=True).stdout
+
+
+def freecontact_pairs(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Columns from 0, best pair first. The output is kept, since all 45 take minutes."""
+    path = SCRATCH / "freecontact" / f"{name}.txt"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(run_freecontact(deep_alignment(name)))
+    table = np.loadtxt(path, usecols=(0, 2, 5))
+    first, second = table[np.argsort(-table[:, 2], kind="stable"), :2].T.astype(int) - 1
+    return first, second
+
+
+def column_coordinates(alignment: Alignment, chain: Chain) -> np.ndarray:
+    """(L, 3): the chain's Cβ in each column; NaN where it has none."""
+    cb = np.full((alignment.length + 1, 3), np.nan)
+    if placement := place(alignment, chain.sequence):
+        cb[placement.columns[chain.positions]] = chain.cb
+    return cb[:-1]
+
+
+@cache
+def deep_coordinates(name: str) -> np.ndarray:
+    path: Path = next((DATA / "archive").rglob(f"*{name[:4]}.*"))
+    chains = [chain for chain in read_structure(path).chains if chain.kind == "protein"]
+    return column_coordinates(deep_alignment(name), next(each for each in chains if each.auth_chain_id == name[4]))
+
+
+def precision(name: str, first: np.ndarray, second: np.ndarray) -> float:
+    """The share of the best L/5 observed pairs whose Cβ atoms are under 8 Å apart."""
+    cb = deep_coordinates(name)
+    distances = np.linalg.norm(cb[first] - cb[second], axis=1)
+    return float((distances[~np.isnan(distances)][: len(cb) // 5] < 8).mean())
+
+
+def labelled_rows() -> pl.DataFrame:
+    """The labelled interfaces that have an alignment."""
+    return pl.read_csv(DATA / "interfaces.tsv", separator="\t").drop_nulls("alignment")
+
+
+def labelled_burial(file: str) -> Burial:
+    first, second = (chain for chain in read_structure(DATA / file).chains if chain.kind == "protein")
+    return bury(chain_surface(first), chain_surface(second), IDENTITY)
+
+
+def kept(name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """A slow result, kept in the scratch folder until the code of the evolutionary signals changes."""
+    sources = sorted(Path(qsdb.evolution.__file__).parent.glob("*.py"))
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
+    path = SCRATCH / "evolution" / f"{name}-{digest}.parquet"
+    if not path.exists():
+        with replacing(path) as scratch:
+            compute().write_parquet(scratch)
+    return pl.read_parquet(path)
+
+
+def labelled_signals() -> pl.DataFrame:
+    """One row per labelled interface with an alignment: its features, curve and scored pairs."""
+
+    def signals(row: dict) -> dict:
+        found = Evidence([read_alignment(DATA / row["alignment"])]).signals(labelled_burial(row["file"]))
+        curve, covariation = found.fingerprint, found.covariation
+        lists = {"curve": curve.score, "scores": covariation.scores, "bonds": covariation.bonds}
+        return row | found.features | {"sequences": curve.depths[0]} | {k: v.tolist() for k, v in lists.items()}
+
+    rows = labelled_rows().iter_rows(named=True)
+    return kept("signals", lambda: pl.DataFrame(map(signals, rows), infer_schema_length=None))
