@@ -1,10 +1,9 @@
 """From a template and its alignments to an all-atom model of the complex."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, islice, product
-from string import ascii_uppercase
+from itertools import chain, count, islice, product
+from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
@@ -46,29 +45,27 @@ def build_model(
     build_side_chains(draft)
     relax(draft)
 
-    names = _chain_names(len(threadings))
     copies = [
         (unit, copy)
         for copy, source in enumerate(assembly.chains.tolist())
         for unit, each in enumerate(threadings)
         if each.chain == source
     ]
-    seen: Counter[int] = Counter()
-    copy_ids = []
-    for unit, _ in copies:
-        seen[unit] += 1
-        copy_ids.append(names[unit] if seen[unit] == 1 else f"{names[unit]}-{seen[unit]}")
-    units, sources = np.array(copies, np.int32).T
+    units, sources = np.array(copies, np.int32).T.copy()
+    names = _chain_names(len(copies))
     return Model(
-        tuple(_chain(draft, unit, names[unit], each.sequence) for unit, each in enumerate(threadings)),
-        Assembly("1", units.copy(), assembly.operators[sources], tuple(copy_ids)),
+        tuple(
+            _chain(draft, unit, names[(units == unit).argmax()], each.sequence) for unit, each in enumerate(threadings)
+        ),
+        Assembly("1", units, assembly.operators[sources], names),
         tuple(draft.origins[draft.span(unit)] for unit in range(len(threadings))),
     )
 
 
-def _chain_names(size: int) -> list[str]:
-    names = ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
-    return list(islice(names, size))
+def _chain_names(size: int) -> tuple[str, ...]:
+    """One character for as long as PDB format has one."""
+    longer = ("".join(letters) for length in count(2) for letters in product(ascii_uppercase, repeat=length))
+    return tuple(islice(chain(ascii_uppercase, ascii_lowercase, digits, longer), size))
 
 
 def _chain(draft: Draft, unit: int, name: str, sequence: str) -> Chain:

@@ -163,7 +163,7 @@ class _Surroundings:
 
 _APART = 9.0  # Å from Cα beyond which an atom is ignored
 _FOREIGN = 10**6  # in place of a residue offset, for an atom of another chain
-_CONTACT_COST = 0.03  # for each atom of another chain nearby: a guessed loop should claim no interface
+_CONTACT_COST = 0.1  # for each atom of another chain nearby: a guessed loop should claim no interface
 
 
 @njit(cache=True, fastmath=True)
@@ -196,7 +196,9 @@ def _overlaps(
                         for column in range(3 * (image >= 0)):
                             moved[atom, axis] += images[image, axis, column] * stretch[k, atom, column]
                 for j in range(k - 1 if image < 0 else len(stretch)):
-                    if abs(stretch[j, CA, 0] - moved[CA, 0]) + abs(stretch[j, CA, 1] - moved[CA, 1]) < 11:
+                    x, y, z = stretch[j, CA, 0], stretch[j, CA, 1], stretch[j, CA, 2]
+                    if (moved[CA, 0] - x) ** 2 + (moved[CA, 1] - y) ** 2 + (moved[CA, 2] - z) ** 2 < _APART**2:
+                        energy += 5 * _CONTACT_COST * (image >= 0)
                         for atom in range(5):
                             x, y, z = moved[atom, 0], moved[atom, 1], moved[atom, 2]
                             energy += _overlap(stretch[j], radii[j], x, y, z, radii[k, atom])

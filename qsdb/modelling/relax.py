@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from qsdb.modelling.draft import PROLINE, Draft, Origin
 from qsdb.modelling.geometry import dihedrals
 from qsdb.modelling.residues import C_N, C_N_CA, C_O, CA_C_N, CA_C_O, O_C_N, RADII, shape
-from qsdb.structure.model import ATOM_NAMES, CA, C, N, O
+from qsdb.structure.model import ATOM_NAMES, CA, CB, C, N, O
 from qsdb.structure.operators import apply
 
 DISULPHIDE = 3.0  # Å under which two cysteines' sulphurs are taken to be bonded
@@ -39,6 +39,8 @@ def relax(draft: Draft) -> None:
     bonds, angles, torsions = _ideal_geometry(draft, index, xyz)
     bridges = _disulphides(xyz, atoms[parents], len(atoms))
     bonds.append((bridges, 2.04))
+    ends = np.concatenate([bridges, bridges[bridges[:, 1] < len(atoms), ::-1]])
+    angles.append((np.c_[index[residues[ends[:, 0]], CB], ends], np.radians(104)))
 
     force = openmm.HarmonicBondForce()
     for a, b, length in _rows(bonds):
