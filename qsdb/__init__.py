@@ -12,6 +12,7 @@ _MODULES = {
     "classify": "api.interfaces",
     "couplings": "api.evolution",
     "Database": "database.connection",
+    "demo": "ingest.demo",
     "export": "api.export",
     "fetch": "ingest.fetch",
     "fingerprint": "api.evolution",

@@ -11,10 +11,14 @@ from pathlib import Path
 from isal import igzip, isal_zlib
 
 from qsdb.errors import InputError
+from qsdb.ids import is_structure_name
 
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**30  # uncompressed
+
+# A spreadsheet runs a cell that starts with one of these as a formula; a leading apostrophe keeps it text.
+FORMULA_START = r"^([=+\-@\t\r])"
 
 
 def read_bytes(path: PathLike, *, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -53,6 +57,28 @@ def decompress(raw: bytes, name: str, *, limit: int = MAX_FILE_BYTES) -> bytes:
         return start if size == len(start) else igzip.decompress(raw)
     except (EOFError, OSError, isal_zlib.error):
         raise InputError(f"{name} is a truncated or damaged gzip file; copy or download it again") from None
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file in a folder and below it, in order, but for hidden ones. Links are followed, each folder once."""
+
+    def fail(error: OSError) -> None:
+        raise InputError(f"cannot list {error.filename}: {error.strerror}")
+
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        is_new = (real := os.path.realpath(parent)) not in seen
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if is_new and not name.startswith("."))
+        found += [Path(parent, name) for name in sorted(names) if is_new and not name.startswith(".")]
+    return found
+
+
+def structure_files(argument: PathLike) -> list[str]:
+    """The structure files in a folder; any other argument as it is."""
+    if not Path(argument).is_dir():
+        return [os.fspath(argument)]
+    return [str(path) for path in files_under(Path(argument)) if is_structure_name(path.name)]
 
 
 @contextmanager

@@ -35,11 +35,14 @@ app.add_typer(_train, name="train")
 
 
 def main() -> None:
-    logger = logging.getLogger("qsdb")
-    logger.addHandler(logging.StreamHandler())
+    logger, handler = logging.getLogger("qsdb"), logging.StreamHandler()
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared among processes, and idle BLAS threads spin
     try:
-        app()
+        app(prog_name="qsdb")
     except (QsdbError, OSError) as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        logger.removeHandler(handler)

@@ -5,47 +5,61 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from qsdb.cli.options import Format
+from qsdb.files import FORMULA_START
 
 if TYPE_CHECKING:
     import polars as pl
 
-# A spreadsheet runs a cell that starts with one of these as a formula; a leading apostrophe keeps it text.
-FORMULA_START = r"^([=+\-@\t\r])"
+
+def print_rows(rows: "pl.DataFrame | list[dict[str, Any]]", format: Format, *, title: str = "") -> None:
+    """Print a frame, or one or more dicts with the same keys. The title appears above a table only."""
+    if format is Format.table:
+        if isinstance(rows, list):
+            _print_table({key: [row[key] for row in rows] for key in rows[0]}, title)
+        else:
+            _print_table(rows.to_dict(as_series=False), title)
+    elif format is Format.json and isinstance(rows, list):
+        print(json.dumps(rows, ensure_ascii=False))
+    else:
+        sys.stdout.write(_serialized(rows, format))
 
 
-def print_rows(rows: "pl.DataFrame", format: Format, *, title: str = "") -> None:
-    """Print a frame. The title appears above a table only."""
+def _serialized(rows: "pl.DataFrame | list[dict[str, Any]]", format: Format) -> str:
     import polars as pl
 
+    frame = pl.DataFrame(rows, infer_schema_length=None) if isinstance(rows, list) else rows
+    kinds = (
+        (pl.Binary, pl.Duration) if format is Format.json else (pl.Binary, pl.Duration, pl.List, pl.Array, pl.Struct)
+    )
+    frame = frame.with_columns(
+        pl.Series(column.name, [None if value is None else _text(value) for value in column.to_list()], pl.String)
+        for column in frame
+        if isinstance(column.dtype, kinds)
+    )
     if format is Format.json:
-        print(rows.write_json())
-    elif format is Format.table:
-        _print_table(rows, title)
-    else:
-        nested = [name for name, kind in rows.schema.items() if kind.is_nested()]
-        flat = rows.with_columns(
-            pl.Series(name, [None if value is None else _text(value) for value in rows[name].to_list()], pl.String)
-            for name in nested
-        ).with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
-        sys.stdout.write(flat.write_csv(separator="," if format is Format.csv else "\t"))
+        return frame.write_json() + "\n"
+    guarded = frame.with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
+    return guarded.write_csv(separator="," if format is Format.csv else "\t")
 
 
-def _print_table(rows: "pl.DataFrame", title: str) -> None:
+def _print_table(values: dict[str, list[Any]], title: str) -> None:
     columns = []
-    for column in rows:
-        cells = [column.name, *(_text(value) for value in column.to_list())]
+    for name, column in values.items():
+        cells = [name, *map(_text, column)]
         width = max(map(len, cells))
         cells.insert(1, "-" * width)
-        columns.append([cell.rjust(width) if column.dtype.is_numeric() else cell.ljust(width) for cell in cells])
+        is_numeric = any(type(value) in (int, float) for value in column)
+        columns.append([cell.rjust(width) if is_numeric else cell.ljust(width) for cell in cells])
     lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
-    print("\n".join([title, *lines, ""] if title else lines))
+    print("\n".join([*map(_text, title.splitlines()), *lines, ""] if title else lines))
 
 
 def _text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}" if abs(value) < 100 else f"{value:.0f}"
+        return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}" if abs(value) < 1000 else f"{value:.0f}"
     if isinstance(value, list | dict | bool):
         return json.dumps(value, default=str, ensure_ascii=False)
-    return str(value) if str(value).isprintable() else " ".join(str(value).split()).replace("\x1b", "")
+    text = str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from qsdb.scoring import DECIMALS
 from qsdb.scoring.graph import Graph
 from qsdb.scoring.mapping import best_mapping
 from qsdb.scoring.overlap import ContactIndex, index_contacts, overlap_table
@@ -25,8 +26,6 @@ from qsdb.scoring.packing import (
 )
 from qsdb.scoring.pairing import Alignments, align_needed, pair_forms
 from qsdb.scoring.problem import Problem, Side
-
-DECIMALS = 6
 
 
 @dataclass(frozen=True)

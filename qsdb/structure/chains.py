@@ -54,7 +54,7 @@ class Residues:
         self, rows: np.ndarray, chain_id: str, auth_chain_id: str, polymer: Polymer, min_length: int
     ) -> Chain | None:
         """The chain made of residues `rows`, or None where they are no polymer."""
-        kept, atom_starts, atom_names, xyz, b_factors, backbone, repeats = _amino_acids(
+        kept, atom_starts, atom_names, xyz, b_factors, repeats = _amino_acids(
             rows,
             self.starts,
             self.types,
@@ -73,15 +73,15 @@ class Residues:
         is_nucleic = np.count_nonzero(self.letters[rows] == ord(NUCLEOTIDE)) > max(len(kept), not polymer.monomers)
         if not (len(kept) or is_nucleic or polymer.monomers):
             return None
-        kind: ChainKind = "protein"
-        if is_nucleic or not len(kept):
-            kind = "nucleic_acid" if is_nucleic else "other"
-            kept, atom_starts, backbone = kept[:0], atom_starts[:1], backbone[:0]
-            atom_names, xyz, b_factors = atom_names[:0], xyz[:0], b_factors[:0]
-        elif len(kept) < min_length:
-            kind = "peptide"
-        elif 2 * np.count_nonzero((backbone[:, N] >= 0) & (backbone[:, C] >= 0)) < len(kept):
-            kind = "trace"
+        kind = "nucleic_acid" if is_nucleic else chain_kind(len(kept), atom_names, min_length)
+        if is_nucleic:
+            kept, atom_starts, atom_names, xyz, b_factors = (
+                kept[:0],
+                atom_starts[:1],
+                atom_names[:0],
+                xyz[:0],
+                b_factors[:0],
+            )
         sequence, positions = self._sequence(kept, polymer) if len(kept) else ("", np.empty(0, np.int32))
         return Chain(
             chain_id=chain_id,
@@ -115,6 +115,14 @@ class Residues:
         return text.lower() if 2 * d_count > len(text) - text.count("G") - text.count("X") else text.upper(), positions
 
 
+def chain_kind(residue_count: int, atom_names: np.ndarray, min_length: int) -> ChainKind:
+    """The kind of a chain that is no nucleic acid."""
+    if residue_count < max(min_length, 1):
+        return "peptide" if residue_count else "other"
+    # Atoms are in order, so a residue with a whole backbone starts N, CA, C.
+    return "protein" if 2 * atom_names.tobytes().count(bytes((N, CA, C))) >= residue_count else "trace"
+
+
 @njit(cache=True)
 def _amino_acids(
     rows: np.ndarray,
@@ -127,7 +135,7 @@ def _amino_acids(
     has_altloc: np.ndarray,
     xyz: np.ndarray,
     b_factors: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
     """The residues among `rows` that are amino acids of a chain, with the first conformer of their parents' atoms.
 
     Atoms are put in the order of ATOM_NAMES, so that a file's own order changes nothing.
@@ -156,7 +164,6 @@ def _amino_acids(
         return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2 < _NEIGHBOUR_CA**2
 
     kept, atom_starts = np.empty(len(rows), np.int64), np.zeros(len(rows) + 1, np.int32)
-    backbone = np.empty((len(rows), 3), np.int32)
     size = min(15 * len(rows), len(xyz))
     codes, kept_xyz, kept_b = np.empty(size, np.uint8), np.empty((size, 3)), np.empty(size, np.float32)
     count = total = 0
@@ -167,11 +174,9 @@ def _amino_acids(
             continue
         for code in range(slots.shape[1]):
             atom = slots[k, code]
-            if code < 3:
-                backbone[count, code] = atom
             if atom >= 0:
                 codes[total] = code
-                kept_b[total] = b_factors[atom] if abs(b_factors[atom]) < _MAX_COORDINATE else 0
+                kept_b[total] = np.rint(b_factors[atom] * 100.0) / 100 if abs(b_factors[atom]) < _MAX_COORDINATE else 0
                 for axis in range(3):
                     kept_xyz[total, axis] = np.rint(xyz[atom, axis] * 1000) / 1000
                 total += 1
@@ -179,7 +184,7 @@ def _amino_acids(
         count += 1
         atom_starts[count] = total
     atoms = (codes[:total], kept_xyz[:total], kept_b[:total])
-    return kept[:count], atom_starts[: count + 1], *atoms, backbone[:count], repeats
+    return kept[:count], atom_starts[: count + 1], *atoms, repeats
 
 
 def beta_carbons(

@@ -3,7 +3,7 @@
 Lengths are in Å. An operator is a (3, 4) float64 array: a rotation, then a translation in the last column.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Literal
@@ -103,4 +103,13 @@ class Structure:
     release_date: date | None = None
     revision_date: date | None = None
     crystal: Crystal | None = None
-    left_out: tuple[tuple[str, str], ...] = field(default=())  # (what, why), for parts that could not be used
+    left_out: tuple[tuple[str, str], ...] = ()  # the name of each assembly that cannot be built, and why
+
+
+def why_left_out(chain: Chain, min_length: int = MIN_LENGTH) -> str:
+    """Why a chain does not count."""
+    return {
+        "peptide": f"{len(chain.positions)} observed residues, under the minimum length of {min_length}",
+        "trace": "a Cα trace",
+        "nucleic_acid": "a nucleic acid",
+    }.get(chain.kind, "not a protein")

@@ -112,7 +112,7 @@ def _interpret(parsed: _Parsed, path: str, min_length: int) -> Structure:
                 raise InputError("an earlier assembly has the same name")
             assemblies[recipe.name] = build_assembly(recipe, chains, index_of)
         except InputError as error:
-            left_out.append((f"assembly {recipe.name}", str(error)))
+            left_out.append((recipe.name, str(error)))
     described = header.describe(source, parsed.revisions)
     return Structure(
         entry_id=entry_id_of(path),

@@ -1,0 +1,63 @@
+"""The commands that write: demo, fetch and build."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import qsdb
+from qsdb.cli.options import DbOption, Format, FormatOption, JobsOption
+from qsdb.cli.output import print_rows
+from qsdb.cli.query import print_entry, print_stats
+
+
+def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
+    """Build the bundled sample, and show what can be asked of it."""
+    print("Building 20 entries. The first run after installing also compiles the kernels.", file=sys.stderr)
+    with qsdb.demo(db=db, jobs=jobs, progress=sys.stderr.isatty()) as database:
+        print("\n$ qsdb stats")
+        print_stats(database.stats())
+        print("$ qsdb show 3o21")
+        print_entry(database.show("3o21"))
+        print("$ qsdb score 4zmj-1 8fae-1")
+        print_rows(qsdb.score("4zmj-1", "8fae-1", db=database), Format.table)
+        query = "select assembly_id, stoichiometry, symmetry from assemblies order by chain_count desc, 1 limit 4"
+        print(f'\n$ qsdb sql "{query}"')
+        print_rows(database.sql(query), Format.table)
+
+
+def build(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="mmCIF or PDB files, or folders of them.")],
+    db: DbOption = None,
+    jobs: JobsOption = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the entries whose files have gone from these folders.")
+    ] = False,
+    interfaces: Annotated[bool, typer.Option(help="Find and classify the interfaces of each lattice.")] = True,
+    alignments: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Add evolutionary signals from these alignments.")
+    ] = None,
+    sequence_db: Annotated[
+        Path | None, typer.Option(metavar="FASTA", help="Add evolutionary signals by searching these sequences.")
+    ] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Create or update a database. If it is stopped, the same command carries on."""
+    stages = qsdb.build(
+        *paths,
+        db=db,
+        jobs=jobs,
+        scheduler=scheduler,
+        prune=prune,
+        interfaces=interfaces,
+        alignments=alignments,
+        sequence_db=sequence_db,
+        progress=sys.stderr.isatty(),
+    )
+    if len(stages) or format is not Format.table:
+        print_rows(stages, format)
+
+
+COMMANDS = (demo, build)

@@ -1,0 +1,83 @@
+"""The commands that read a database: stats, show, sql and check."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import qsdb
+from qsdb.cli.options import DbOption, Format, FormatOption
+from qsdb.cli.output import print_rows
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def stats(
+    threshold: Annotated[
+        list[float] | None,
+        typer.Option("--threshold", "-t", help="QS-score to cut at; may be repeated. [default: 0.5]"),
+    ] = None,
+    db: DbOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Heterogeneity: the share of sequence clusters with more than one quaternary structure."""
+    rows = qsdb.open(db).stats(threshold or 0.5)
+    print_stats(rows) if format is Format.table else print_rows(rows, format)
+
+
+def show(
+    id: Annotated[str, typer.Argument(metavar="ID", help="An entry, such as 4hhb.")],
+    threshold: Annotated[float, typer.Option("--threshold", "-t", help="QS-score to cut at.")] = 0.5,
+    db: DbOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """An entry, its assemblies, and the other quaternary structures of the same proteins."""
+    rows = qsdb.open(db).show(id, threshold=threshold)
+    print_entry(rows) if format is Format.table else print_rows(rows, format)
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL, or - to read it from standard input.")],
+    db: DbOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Run any query, read-only."""
+    print_rows(qsdb.open(db).sql(sys.stdin.read().removeprefix("\ufeff") if query == "-" else query), format)
+
+
+def check(db: DbOption = None, format: FormatOption = Format.table) -> None:
+    """Run the integrity queries, and fail if any finds a fault."""
+    rows = qsdb.open(db).check()
+    print_rows(rows, format)
+    if rows["faults"].sum():
+        raise qsdb.DatabaseError("the database breaks its own rules; build a new one from the source files")
+
+
+def print_stats(rows: "pl.DataFrame") -> None:
+    parts = {
+        "Sequence clusters with two or more oligomers": ("sequence_clusters", "heterogeneous", "fraction"),
+        "By number of QS clusters": ("^share_.*$",),
+        "Fraction heterogeneous, counted in other ways": ("^.*_fraction$",),
+    }
+    for title, columns in parts.items():
+        print_rows(rows.select("threshold", *columns), Format.table, title=title)
+
+
+def print_entry(rows: "pl.DataFrame") -> None:
+    own, others = rows.filter("is_own"), rows.filter(~rows["is_own"])
+    if not len(own):
+        print("The entry has no assembly that could be built; `qsdb sql 'from skipped'` says why.")
+        return
+    entry = own.row(0, named=True)
+    facts = [entry["title"], entry["method"], entry["resolution"] and f"{entry['resolution']} Å"]
+    shape = ("assembly_id", "stoichiometry", "symmetry", "is_author", "cluster_id", "qs_cluster", "qs_cluster_entries")
+    print_rows(own.select(shape), Format.table, title=f"{entry['entry_id']}: {'; '.join(filter(None, facts))}")
+    if len(others):
+        examples = others.select(*shape, "qs_to_entry", others["title"].str.slice(0, 50))
+        print_rows(examples, Format.table, title="Other quaternary structures of the same proteins")
+    else:
+        print("The database has no other quaternary structure of the same proteins.\n")
+
+
+COMMANDS = (stats, show, sql, check)

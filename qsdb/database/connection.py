@@ -1,0 +1,172 @@
+"""Opening a database, and asking it questions."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import duckdb
+
+from qsdb import sql
+from qsdb.errors import DatabaseError, InputError
+from qsdb.files import PathLike
+from qsdb.ids import pdb_id
+
+if TYPE_CHECKING:
+    import polars as pl
+
+DEFAULT_NAME = "qsdb.duckdb"
+DEFAULT_THRESHOLD = 0.5
+
+Parameters = Mapping[str, Any] | Sequence[Any] | None
+
+_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+
+
+class Database:
+    """A read-only view of a database as it was when opened; a build that replaces the file does not disturb it."""
+
+    def __init__(self, path: PathLike | None = None) -> None:
+        self.path = database_path(path)
+        if not self.path.is_file():
+            raise DatabaseError(
+                f"there is no finished database at {self.path}; make one with `qsdb build` or `qsdb demo`, "
+                "or name another with --db"
+            )
+        try:
+            self.connection = attach(self.path, "read_only")
+            version, is_complete = self.connection.sql("select version, is_complete from qsdb_format").fetchall()[0]
+        except (duckdb.Error, IndexError) as error:
+            if "lock" in str(error).replace("block", ""):
+                raise DatabaseError(f"another program has {self.path} open for writing; close it there") from None
+            raise DatabaseError(f"{self.path} is not a qsdb database, or is damaged; name another with --db") from None
+        if version > sql.FORMAT_VERSION:
+            raise DatabaseError(
+                f"{self.path} has format {version}, newer than this qsdb's {sql.FORMAT_VERSION}; upgrade qsdb"
+            )
+        if not is_complete:
+            raise DatabaseError(f"{self.path} is the work file of an unfinished build; run that `qsdb build` again")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"qsdb.open({str(self.path)!r})"
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
+        """The rows of a query that only reads. Parameters fill `?` or `$name` in it."""
+        import polars as pl
+
+        try:
+            rows = self.relation(query, parameters).pl()
+        except (duckdb.Error, pl.exceptions.PolarsError) as error:
+            raise _query_error(error) from None
+        # Sums come as decimals, which JSON would turn into text.
+        decimals = {name: kind for name, kind in rows.schema.items() if isinstance(kind, pl.Decimal)}
+        return rows.cast({name: pl.Float64 if kind.scale else pl.Int128 for name, kind in decimals.items()})
+
+    def relation(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
+        """The same as a DuckDB relation, to stream a result that is too large for memory."""
+        try:
+            statements = self.connection.extract_statements(query)
+            if not statements:
+                raise InputError("the query is empty")
+            # PIVOT first makes a temporary type of its columns, in a statement that has no text of its own.
+            if statements[-1].type not in _READING or any(part.query.strip() for part in statements[:-1]):
+                raise InputError("the database is read-only: give one SELECT query (`qsdb export` writes files)")
+            return self.connection.sql(query, params=parameters)
+        except duckdb.Error as error:
+            raise _query_error(error) from None
+
+    def stats(self, threshold: float | Sequence[float] = DEFAULT_THRESHOLD) -> "pl.DataFrame":
+        """The rows of `heterogeneity(t)` for one threshold or several."""
+        thresholds = [check_threshold(t) for t in (threshold if isinstance(threshold, Sequence) else [threshold])]
+        return self.sql(" union all ".join(["from heterogeneity(?)"] * len(thresholds)), thresholds)
+
+    def show(self, id: str, *, threshold: float = DEFAULT_THRESHOLD) -> "pl.DataFrame":
+        """An entry's assemblies (`is_own`), then an example of each other quaternary structure of the same proteins."""
+        import polars as pl
+
+        entry_id = self.resolve(id)[0]
+        own = self.sql(
+            "from assemblies join entries using (entry_id) where entry_id = ? order by assembly_index", [entry_id]
+        )
+        options = {
+            "entry": entry_id,
+            "own": own["assembly_id"].to_list() or [""],
+            "threshold": check_threshold(threshold),
+        }
+        clusters = own["cluster_id"].drop_nulls().unique(maintain_order=True).to_list() or [""]
+        rows = pl.concat(self.sql(sql.text("queries/show"), options | {"cluster": cluster}) for cluster in clusters)
+        unclustered = own.filter(pl.col("cluster_id").is_null()).with_columns(is_own=True)
+        rows = pl.concat([rows, unclustered], how="diagonal_relaxed").select(rows.columns)
+        return rows.sort("is_own", descending=True, maintain_order=True)
+
+    def check(self) -> "pl.DataFrame":
+        """One row per integrity query: the number of rows that break it, and the first of them."""
+        import polars as pl
+
+        rows = []
+        for name in sql.names("checks"):
+            query = sql.text(name)
+            faults = self.sql(query)
+            rule = query.partition("\n")[0].removeprefix("-- ")
+            rows.append((name.rpartition("/")[2], len(faults), str(faults.row(0)) if len(faults) else None, rule))
+        schema = {"check": pl.String, "faults": pl.Int64, "example": pl.String, "rule": pl.String}
+        return pl.DataFrame(rows, pl.Schema(schema), orient="row")
+
+    def resolve(self, id: str) -> tuple[str, str | None]:
+        """The stored entry that `4HHB`, `pdb_00004hhb`, `4hhb-1` or `4hhb:1` means, and any assembly name."""
+        id = id.strip()
+        splits = [(id, None), *((id[:k], id[k + 1 :]) for k in range(len(id) - 2, 0, -1) if id[k] in "-:")]
+        for text, name in splits:
+            entry_id = pdb_id(text) or text
+            for condition in ("entry_id = $1", "lower(entry_id) = lower($1)"):
+                found = self.connection.execute(
+                    f"select entry_id from entries where {condition}", [entry_id]
+                ).fetchall()
+                if len(found) == 1:
+                    return found[0][0], name
+        raise InputError(f"{self.path} has no entry {id!r}; `qsdb sql 'from skipped'` lists the files left out")
+
+
+def open(path: PathLike | None = None) -> Database:
+    """Open a database for reading: `path`, or else QSDB_DB, or else qsdb.duckdb."""
+    return Database(path)
+
+
+def as_database(db: "Database | PathLike | None") -> Database:
+    return db if isinstance(db, Database) else Database(db)
+
+
+def database_path(path: PathLike | None) -> Path:
+    return Path(path or os.environ.get("QSDB_DB") or DEFAULT_NAME).expanduser()
+
+
+def attach(path: Path, options: str, **settings: Any) -> duckdb.DuckDBPyConnection:
+    """A connection of its own to a file. `duckdb.connect(path)` would reuse one to a file since replaced."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, **settings})
+    connection.execute("set enable_progress_bar = false")
+    connection.execute(f"attach {quote(str(path.absolute()))} as qsdb (type duckdb, {options}); use qsdb")
+    return connection
+
+
+def quote(text: str) -> str:
+    """A SQL string, for the few statements that take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def check_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the threshold is a QS-score from 0 to 1, not {threshold}")
+    return float(threshold)
+
+
+def _query_error(error: Exception) -> InputError:
+    return InputError("the query failed: " + " ".join(str(error).partition("\n\n")[0].split()))

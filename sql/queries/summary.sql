@@ -1,0 +1,10 @@
+-- One row: what the database holds, and what was skipped.
+select
+    (select count(*) from entries) as entries,
+    (select count(*) from assemblies) as assemblies,
+    (select count(*) from clusters) as clusters,
+    (select count(*) from qs_scores) as scores,
+    count(*) filter (kind = 'file') as files,
+    count(*) filter (kind = 'assembly') as parts,
+    count(*) filter (kind = 'chain') as chains
+from skipped;

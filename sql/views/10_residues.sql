@@ -1,0 +1,30 @@
+create or replace view residues as
+with unpacked as (
+    select
+        entry_id,
+        chain_index,
+        unnest(positions)::integer as residue_index,
+        unnest(auth_offsets) as auth_offset,
+        unnest(insertion_codes) as insertion_code
+    from coordinates
+)
+select
+    entry_id,
+    chain_id,
+    auth_chain_id,
+    residue_index + 1 as position,
+    sequence[residue_index + 1] as amino_acid,
+    residue_index + auth_offset as auth_number,
+    trim(chr(insertion_code)) as insertion_code
+from unpacked
+join chains using (entry_id, chain_index)
+join sequences using (sequence_id);
+
+comment on view residues is 'One row per observed residue of a deposited chain.';
+comment on column residues.entry_id is 'The entry.';
+comment on column residues.chain_id is 'The chain.';
+comment on column residues.auth_chain_id is 'Its author id.';
+comment on column residues.position is 'Its place in the deposited sequence, from 1.';
+comment on column residues.amino_acid is 'Its letter; that of its parent if it is modified.';
+comment on column residues.auth_number is 'Its author number.';
+comment on column residues.insertion_code is 'Its insertion code, or empty.';

@@ -1,0 +1,56 @@
+import shutil
+import sys
+from functools import cache
+from typing import NamedTuple
+
+import pytest
+from qsdb.ingest.demo import SAMPLE
+
+import qsdb
+from qsdb.cli import main
+from qsdb.structure.read import read_structure
+
+
+@pytest.fixture(autouse=True)
+def no_default_database(monkeypatch):
+    monkeypatch.delenv("QSDB_DB", raising=False)
+
+
+@pytest.fixture(scope="session")
+def sample_file():
+    """The path of a bundled entry."""
+    return lambda entry_id: next(SAMPLE.glob(f"{entry_id}.*.gz"))
+
+
+@pytest.fixture(scope="session")
+def sample_structure(sample_file):
+    """A bundled entry, read once."""
+    return cache(lambda entry_id: read_structure(sample_file(entry_id)))
+
+
+@pytest.fixture(scope="session")
+def sample_db(tmp_path_factory):
+    """The path of the sample's database, whose source files are gone."""
+    path = tmp_path_factory.mktemp("sample") / "qsdb.duckdb"
+    qsdb.demo(db=path).close()
+    shutil.rmtree(path.parent / "qsdb-sample")
+    return path
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run a command in this process, as the `qsdb` script does."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["qsdb", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Run(stop.value.code or 0, *capsys.readouterr())
+
+    return run
