@@ -2,14 +2,10 @@
 
 import json
 import os
-import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
-
-import numpy as np
 
 from qsdb.modelling.draft import Threading
 from qsdb.structure.model import Assembly, Chain

@@ -138,7 +138,8 @@ def test_the_file_reads_back_and_records_its_origin(protease, as_pdb):
     else:
         block = gemmi.cif.read_string(text).sole_block()
         assert block.get_mmcif_category("_qsdb_model")["template"] == ["4e43-1"]
-        assert ["B", "20", "23", "no_template"] in map(list, block.find_mmcif_category("_qsdb_model_segment"))
+        rows = zip(*block.get_mmcif_category("_qsdb_model_segment").values(), strict=True)
+        assert ("B", "20", "23", "no_template") in rows
 
 
 def test_an_alignment_that_reaches_no_backbone_is_refused():
