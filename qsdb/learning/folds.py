@@ -1,0 +1,61 @@
+"""Cross-validation that never splits a protein family."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qsdb.errors import InputError
+from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+
+FAMILY_IDENTITY = 0.25
+FAMILY_COVERAGE = 0.5  # of both sequences
+
+
+def family_folds(families: Sequence | np.ndarray, count: int = 5, *, seed: int = 0) -> np.ndarray:
+    """Each row's fold. Families are dealt in a seeded order, each to the fold that has the fewest rows."""
+    _, members, sizes = np.unique(np.asarray(families), return_inverse=True, return_counts=True)
+    if len(sizes) < count:
+        raise InputError(f"{count} folds need {count} families or more, and there are {len(sizes)}")
+    folds, filled = np.empty(len(sizes), int), np.zeros(count, int)
+    for family in np.random.default_rng(seed).permutation(len(sizes)):
+        folds[family] = filled.argmin()
+        filled[folds[family]] += sizes[family]
+    return folds[members]
+
+
+def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The indexes of the training and the held-out rows, for each fold."""
+    for fold in np.unique(folds):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def sequence_families(rows: Sequence[Sequence[str]], known: Sequence[str | None] = ()) -> np.ndarray:
+    """A family number for each row of sequences.
+
+    Rows are joined, by single linkage, if any of their sequences are 25% identical or they share a name in `known`.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    sequences = sorted({sequence for row in rows for sequence in row})
+    nodes = {sequence: index for index, sequence in enumerate(sequences)}
+    first = len(sequences)
+    links = [(first + index, nodes[sequence]) for index, row in enumerate(rows) for sequence in row]
+    leaders: dict[str, int] = {}
+    links += [(first + index, leaders.setdefault(name, first + index)) for index, name in enumerate(known) if name]
+    links += _homologues(sequences)
+    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(first + len(rows),) * 2)
+    return connected_components(graph, directed=False)[1][first:]
+
+
+def _homologues(sequences: Sequence[str]) -> list[tuple[int, int]]:
+    with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
+        folder = Path(name)
+        write_numbered_fasta(folder / "in.fasta", sequences)
+        limits = ("--min-seq-id", FAMILY_IDENTITY, "-c", FAMILY_COVERAGE, "--max-seqs", 1000, "--dbtype", 1)
+        output = ("--format-output", "query,target", "--alignment-mode", 3, "--threads", 1)
+        run_mmseqs("easy-search", "in.fasta", "in.fasta", "hits", "tmp", *limits, *output, cwd=folder)
+        numbers = list(map(int, (folder / "hits").read_text().split()))
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
