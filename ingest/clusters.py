@@ -27,7 +27,8 @@ def run(job: Job) -> int:
     rows = connection.sql("select sequence_id, sequence, is_identified from sequences order by sequence_id").fetchall()
     input_hash = hashlib.sha256("".join(row[0] for row in rows).encode()).hexdigest()
     stored = connection.execute("select input_hash from stage_versions where stage = ?", [NAME]).fetchall()
-    is_new = stored != [(input_hash,)] or connection.sql("from sequences where chain_cluster_id is null").fetchone()
+    unclustered = connection.sql("from sequences where chain_cluster_id is null limit 1").fetchall()
+    is_new = stored != [(input_hash,)] or bool(unclustered)
     if rows and is_new:
         usable = [row for row in rows if row[2] and len(row[1]) >= _SHORTEST]
         with job.progress("Clustering sequences", 1):

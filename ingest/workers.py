@@ -1,5 +1,6 @@
 """Running a job's function on many batches: in local processes, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -127,6 +128,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

@@ -51,6 +51,8 @@ def work_file(path: Path, *, command: object, signature: str, jobs: int) -> Iter
     memory = f"{_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs}GB"
     connection = attach(work, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=str(folder / "spill"))
     try:
+        if not base:  # a new file has no gaps to close, and merging its row groups would only leave free blocks
+            connection.execute("set max_vacuum_tasks = 0")
         connection.begin()
         for name in sql.names("tables") + sql.names("views"):
             connection.execute(sql.text(name))

@@ -3,6 +3,7 @@
 Command modules import the library inside their functions, which keeps `qsdb --help` quick.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -39,6 +40,7 @@ def main() -> None:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared among processes, and idle BLAS threads spin
+    gc.set_threshold(100_000)  # importing numba and building rows make many objects and no garbage
     try:
         app(prog_name="qsdb")
     except (QsdbError, OSError) as error:
@@ -46,3 +48,4 @@ def main() -> None:
         sys.exit(1)
     finally:
         logger.removeHandler(handler)
+        gc.freeze()  # spares the interpreter a last search for garbage as it exits

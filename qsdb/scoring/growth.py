@@ -1,8 +1,8 @@
 """Mapping assemblies that are too large to search exhaustively: patches grown from seed pairs, then swaps."""
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring.packing import CLASS, FORM, ranking
 from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
 
@@ -12,7 +12,7 @@ _SMALL = 64  # copies; up to here, symmetry is not trusted once a patch has brok
 _SWAP_ROUNDS = 10
 
 
-@njit(cache=True)
+@kernel
 def grow_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
     """Keep the best patch that any seed pair grows, and repeat with the copies that are left."""
     a, b = problem.a, problem.b
@@ -53,7 +53,7 @@ def grow_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
                 is_taken[partner] = True
 
 
-@njit(cache=True)
+@kernel
 def _contact_weights(side: Side) -> np.ndarray:
     """Each copy's half of the weight of its edges."""
     weights = np.zeros(len(side.copies))
@@ -63,7 +63,7 @@ def _contact_weights(side: Side) -> np.ndarray:
     return weights
 
 
-@njit(cache=True)
+@kernel
 def _seed_partners(
     problem: Problem,
     mapping: np.ndarray,
@@ -96,7 +96,7 @@ def _seed_partners(
     return ranking(unlikeness)[: np.count_nonzero(unlikeness)], work
 
 
-@njit(cache=True)
+@kernel
 def _grow(
     problem: Problem, mapping: np.ndarray, is_taken: np.ndarray, copy: int, partner: int
 ) -> tuple[np.ndarray, float, float, int]:
@@ -140,7 +140,7 @@ def _grow(
     return mapping, gain, common, work
 
 
-@njit(cache=True)
+@kernel
 def refine_by_swaps(problem: Problem, mapping: np.ndarray, gain: float, common: float) -> tuple[float, float]:
     """Move or exchange copies, in place, while that raises the score."""
     a, b = problem.a, problem.b

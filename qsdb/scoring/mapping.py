@@ -1,8 +1,8 @@
 """The chain mapping that maximises qs_global: exact while that is cheap, and grown from seeds beyond."""
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring.growth import grow_mapping, refine_by_swaps
 from qsdb.scoring.packing import FORM
 from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
@@ -11,7 +11,7 @@ EXHAUSTIVE_CHAINS = 8
 EXHAUSTIVE_MAPPINGS = 5_000
 
 
-@njit(cache=True)
+@kernel
 def best_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
     """The mapping, its gain and its common weight."""
     a, b = problem.a, problem.b
@@ -35,7 +35,7 @@ def best_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
     return mapping, gain, common
 
 
-@njit(cache=True)
+@kernel
 def _ceilings(problem: Problem) -> np.ndarray:
     """For each interface of the first assembly, the most of each sum that any interface of the second gives."""
     ceilings = np.zeros((len(problem.a.interface_weights), 2))
@@ -47,7 +47,7 @@ def _ceilings(problem: Problem) -> np.ndarray:
     return ceilings
 
 
-@njit(cache=True)
+@kernel
 def _exhaust(problem: Problem, choices: np.ndarray) -> tuple[np.ndarray, float, float]:
     """Branch and bound over all mappings, the most promising partner first."""
     a, b, ceilings = problem.a, problem.b, _ceilings(problem)
@@ -103,7 +103,7 @@ def _exhaust(problem: Problem, choices: np.ndarray) -> tuple[np.ndarray, float, 
     return best, best_gain, best_common
 
 
-@njit(cache=True)
+@kernel
 def _place_idle(problem: Problem, mapping: np.ndarray) -> None:
     """Give partners to the copies that share nothing, wherever they add the least unshared contacts.
 
@@ -131,7 +131,7 @@ def _place_idle(problem: Problem, mapping: np.ndarray) -> None:
             _tie(b, ties_b, partner)
 
 
-@njit(cache=True)
+@kernel
 def _tie(side: Side, ties: np.ndarray, copy: int) -> None:
     ties[copy] = np.inf
     for i in range(side.link_starts[copy], side.link_starts[copy + 1]):

@@ -6,8 +6,8 @@ qs_global = Σ max(wA, wB) · (1 − |dA − dB| / 12)  /  (WA + WB − Σ min(w
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring.packing import FORM_A, FORM_B, FORMS, INTERFACES, SEQUENCE, START, Packed
 from qsdb.structure.contacts import CONTACT_CUTOFF, DISTANCE_UNIT
 
@@ -23,7 +23,7 @@ class ContactIndex(NamedTuple):
     values: np.ndarray  # weight, and distance over the cutoff
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _slot(slots: np.ndarray, key: int) -> int:
     """Where `key` is, or the empty slot where it would go."""
     mask = np.uint64(len(slots) - 1)
@@ -33,7 +33,7 @@ def _slot(slots: np.ndarray, key: int) -> int:
     return slot
 
 
-@njit(cache=True)
+@kernel
 def index_contacts(packed: Packed, graph: int, weights: np.ndarray) -> ContactIndex:
     here, after = packed.graphs[graph], packed.graphs[graph + 1]
     form_starts = np.zeros(after[FORMS] - here[FORMS] + 1, np.int64)
@@ -73,7 +73,7 @@ def index_contacts(packed: Packed, graph: int, weights: np.ndarray) -> ContactIn
     return ContactIndex(form_starts, slots, oriented, values)
 
 
-@njit(cache=True)
+@kernel
 def _with_room(slots: np.ndarray, keys: int) -> np.ndarray:
     size = len(slots)
     while size < 2 * keys:
@@ -88,7 +88,7 @@ def _with_room(slots: np.ndarray, keys: int) -> np.ndarray:
     return larger
 
 
-@njit(cache=True)
+@kernel
 def overlap_table(
     packed: Packed,
     graph: int,
@@ -125,7 +125,7 @@ def overlap_table(
     return table
 
 
-@njit(cache=True)
+@kernel
 def _add_shared(
     row: np.ndarray,
     positions_a: np.ndarray,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring.graph import Graph
 from qsdb.sequence.alphabet import encode
 from qsdb.structure.contacts import CONTACT_CUTOFF, DISTANCE_UNIT
@@ -95,7 +95,7 @@ def pack(graphs: Sequence[Graph]) -> Packed:
     return packed
 
 
-@njit(cache=True)
+@kernel
 def _link(packed: Packed, weights: np.ndarray) -> None:
     """Weigh the interfaces, put each graph's copies in order, list their neighbours and find the equivalent ones."""
     is_twofold = np.empty(len(packed.interface_weights), np.bool_)
@@ -133,7 +133,7 @@ def _link(packed: Packed, weights: np.ndarray) -> None:
         _classify(copies, starts, packed.links, is_twofold[here[INTERFACES] :])
 
 
-@njit(cache=True)
+@kernel
 def _classify(copies: np.ndarray, starts: np.ndarray, links: np.ndarray, is_twofold: np.ndarray) -> None:
     """Set each copy's CLASS to the first copy that sees the same interfaces, however far it looks."""
     colours, count = copies[:, OBSERVED].astype(np.float64), 0
@@ -155,7 +155,7 @@ def _classify(copies: np.ndarray, starts: np.ndarray, links: np.ndarray, is_twof
             colours[copy] = colour >> 12
 
 
-@njit(cache=True)
+@kernel
 def ranking(values: np.ndarray) -> np.ndarray:
     """A stable argsort, compiled once."""
     return np.argsort(values, kind="mergesort")

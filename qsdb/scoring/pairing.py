@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring.packing import FORMS, SEQUENCE, TYPE, Packed
 from qsdb.sequence.align import align_codes
 from qsdb.sequence.alphabet import UNKNOWN
@@ -24,7 +24,7 @@ class Alignments(NamedTuple):
     maps: np.ndarray
 
 
-@njit(cache=True)
+@kernel
 def align_needed(packed: Packed, pairs: np.ndarray) -> Alignments:
     """Align, once each, the sequences that meet in some pair of graphs."""
     count, lengths = len(packed.is_mirrored), packed.code_starts[1:] - packed.code_starts[:-1]
@@ -67,7 +67,7 @@ def align_needed(packed: Packed, pairs: np.ndarray) -> Alignments:
     return Alignments(scores, starts, maps)
 
 
-@njit(cache=True)
+@kernel
 def pair_forms(first: np.ndarray, second: np.ndarray, alignments: Alignments) -> np.ndarray:
     """For each two forms, where their map starts; -1 unless the type of one is the best match of the other's."""
     size = max(first[:, TYPE].max(), second[:, TYPE].max()) + 1

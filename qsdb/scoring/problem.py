@@ -7,7 +7,8 @@ gain and common are the two sums of `overlap` over the edges that it lays on eac
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from qsdb.kernels import kernel
 
 
 class Side(NamedTuple):
@@ -26,14 +27,14 @@ class Problem(NamedTuple):
     weight: float  # of all contacts of both
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def table_row(problem: Problem, oriented_a: int, oriented_b: int) -> int:
     return np.uint64(
         (oriented_a >> 1) * problem.a.stride + (oriented_b >> 1) * problem.b.stride + ((oriented_a ^ oriented_b) & 1)
     )
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def add_offers(problem: Problem, mapping: np.ndarray, copy: int, sums: np.ndarray, partners: np.ndarray) -> int:
     """Add to `sums` what `copy` would share with its mapped neighbours at each partner; list and count those."""
     a, b, count = problem.a, problem.b, 0
@@ -52,7 +53,7 @@ def add_offers(problem: Problem, mapping: np.ndarray, copy: int, sums: np.ndarra
     return count
 
 
-@njit(cache=True)
+@kernel
 def shared_at(problem: Problem, mapping: np.ndarray, copy: int, partner: int) -> tuple[float, float]:
     """What `copy` shares with its mapped neighbours if it goes to `partner`."""
     a, b, gain, common = problem.a, problem.b, 0.0, 0.0

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.scoring import DECIMALS
 from qsdb.scoring.graph import Graph
 from qsdb.scoring.mapping import best_mapping
@@ -62,7 +62,7 @@ def _run(graphs: Sequence[Graph], pairs: np.ndarray, *, keep_mappings: bool) -> 
     return scores.round(DECIMALS), mappings
 
 
-@njit(cache=True)
+@kernel
 def _score_all(
     packed: Packed, pairs: np.ndarray, order: np.ndarray, alignments: Alignments, weights: np.ndarray, kept: np.ndarray
 ) -> np.ndarray:
@@ -82,7 +82,7 @@ def _score_all(
     return scores
 
 
-@njit(cache=True)
+@kernel
 def _score(
     packed: Packed, first: int, second: int, index: ContactIndex, alignments: Alignments, weights: np.ndarray
 ) -> tuple[float, float, np.ndarray]:
@@ -114,12 +114,12 @@ def _score(
     return qs_global, qs_best, inverse if is_swapped else mapping
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _rows(table: np.ndarray, packed: Packed, graph: int, column: int) -> np.ndarray:
     return table[packed.graphs[graph, column] : packed.graphs[graph + 1, column]]
 
 
-@njit(cache=True)
+@kernel
 def _side(packed: Packed, graph: int, stride: int) -> tuple[Side, float]:
     """One graph as the search sees it, and the weight of all its contacts."""
     interface_weights, weight = _rows(packed.interface_weights, packed, graph, INTERFACES), 0.0
@@ -132,7 +132,7 @@ def _side(packed: Packed, graph: int, stride: int) -> tuple[Side, float]:
     ), weight
 
 
-@njit(cache=True)
+@kernel
 def _surplus_weight(packed: Packed, graph: int, mapping: np.ndarray, may_pair: np.ndarray) -> float:
     """The weight of the edges of copies that are left over only because the other helix is shorter."""
     copies, weight = _rows(packed.copies, packed, graph, COPIES), 0.0
@@ -142,7 +142,7 @@ def _surplus_weight(packed: Packed, graph: int, mapping: np.ndarray, may_pair: n
     return weight
 
 
-@njit(cache=True)
+@kernel
 def _mapped_weight(
     packed: Packed, graph: int, other: int, mapping: np.ndarray, alignments: Alignments, weights: np.ndarray
 ) -> float:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from qsdb.errors import InputError
+from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import BLOSUM62, UNKNOWN, encode
 
 GAP_OPEN = 11
@@ -50,7 +50,7 @@ def check_length(length: int) -> None:
         raise InputError(f"a sequence of {length:,} residues is over the limit of {MAX_LENGTH:,}")
 
 
-@njit(cache=True)
+@kernel
 def align_codes(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, int, int]:
     """`align` for encoded sequences: the mapping, the score and the number of identical pairs."""
     is_swapped = _comes_before(second, first)
@@ -69,7 +69,7 @@ def align_codes(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, int,
     return mapping, score, identical
 
 
-@njit(cache=True)
+@kernel
 def _comes_before(a: np.ndarray, b: np.ndarray) -> bool:
     if len(a) != len(b):
         return len(a) < len(b)
@@ -79,7 +79,7 @@ def _comes_before(a: np.ndarray, b: np.ndarray) -> bool:
     return False
 
 
-@njit(cache=True)
+@kernel
 def _best_ungapped_score(a: np.ndarray, b: np.ndarray) -> int:
     """A lower bound on the score, from the diagonal on which the most words of three residues agree."""
     last_seen = np.full(4096, -1, np.int32)
@@ -97,7 +97,7 @@ def _best_ungapped_score(a: np.ndarray, b: np.ndarray) -> int:
     return max(score, 0)
 
 
-@njit(cache=True)
+@kernel
 def _reachable_diagonals(a: np.ndarray, b: np.ndarray, lower_bound: int) -> tuple[int, int]:
     """The range of j - i within which an alignment can score `lower_bound` or more.
 
@@ -113,7 +113,7 @@ def _reachable_diagonals(a: np.ndarray, b: np.ndarray, lower_bound: int) -> tupl
     return max(-spare[0], m - n - spare[1], -n), min(m - n + spare[0], spare[1], m)
 
 
-@njit(cache=True)
+@kernel
 def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
     """Best scores of prefixes. Cell (i, j) is at [i, j - max(0, i + low) + 1], between two guard columns."""
     n, m = len(a), len(b)
@@ -146,7 +146,7 @@ def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
     return best
 
 
-@njit(cache=True)
+@kernel
 def _trace(a: np.ndarray, b: np.ndarray, best: np.ndarray, low: int, high: int) -> tuple[np.ndarray, int]:
     def cell(i: int, j: int) -> int:
         if i < 0 or j < 0 or not low <= j - i <= high:

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from qsdb.errors import QsdbError
 
-# Greedy from the longest sequence, as CD-HIT is; identity is over the shorter sequence, coverage over both.
+# Greedy from the longest sequence, as CD-HIT is; identity is over the shorter sequence, coverage over both. At 90%,
+# exact words in a reduced alphabet find every match, and spare the seconds that tables of similar words take to make.
 _CLUSTER_FLAGS = (
-    "--seq-id-mode 1 --cov-mode 0 --cluster-mode 2 --alignment-mode 3 --single-step-clustering 1 -s 2 --max-seqs 1000"
-    " --spaced-kmer-mode 0 --mask 0 --comp-bias-corr 0 --dbtype 1 --shuffle 0"
+    "--min-seq-id 0.9 --seq-id-mode 1 -c 0.8 --cov-mode 0 --cluster-mode 2 --alignment-mode 3 --max-seqs 1000"
+    " --single-step-clustering 1 -s 2 --exact-kmer-matching 1 --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --mask 0"
+    " --comp-bias-corr 0 --dbtype 1 --shuffle 0"
 )
 
 
@@ -40,10 +42,8 @@ def searchable(sequence: str) -> str:
     return sequence[::-1].upper() if sequence.islower() else sequence
 
 
-def cluster_sequences(
-    sequences: Sequence[str], *, identity: float = 0.9, coverage: float = 0.8, threads: int = 1
-) -> list[int]:
-    """For each sequence, the index of its cluster's representative. The order given does not matter."""
+def cluster_sequences(sequences: Sequence[str], *, threads: int = 1) -> list[int]:
+    """For each sequence, the index of its chain cluster's representative. The order given does not matter."""
     order = sorted(range(len(sequences)), key=lambda index: (-len(sequences[index]), sequences[index]))
     representatives = list(range(len(sequences)))
     if len(sequences) < 2:
@@ -51,8 +51,7 @@ def cluster_sequences(
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
         folder = Path(name)
         write_numbered_fasta(folder / "in.fasta", (sequences[index] for index in order))
-        options = ("--min-seq-id", identity, "-c", coverage, "--threads", threads, *_CLUSTER_FLAGS.split())
-        run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", *options, cwd=folder)
+        run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", "--threads", threads, *_CLUSTER_FLAGS.split(), cwd=folder)
         for line in (folder / "out_cluster.tsv").read_text().splitlines():
             representative, member = map(int, line.split())
             representatives[order[member]] = order[representative]

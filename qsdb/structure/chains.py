@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import gemmi
 import numpy as np
-from numba import njit
 
 from qsdb.errors import InputError
+from qsdb.kernels import kernel
 from qsdb.sequence.align import check_length
 from qsdb.sequence.alphabet import LETTERS, encode
 from qsdb.structure.model import CA, CB, C, Chain, ChainKind, N
@@ -123,7 +123,7 @@ def chain_kind(residue_count: int, atom_names: np.ndarray, min_length: int) -> C
     return "protein" if 2 * atom_names.tobytes().count(bytes((N, CA, C))) >= residue_count else "trace"
 
 
-@njit(cache=True)
+@kernel
 def _amino_acids(
     rows: np.ndarray,
     starts: np.ndarray,
@@ -195,7 +195,7 @@ def beta_carbons(
     return _beta_carbons(encode(sequence)[positions], atom_starts, atom_names, xyz, hand)
 
 
-@njit(cache=True)
+@kernel
 def _beta_carbons(
     types: np.ndarray, atom_starts: np.ndarray, atom_names: np.ndarray, xyz: np.ndarray, hand: float
 ) -> np.ndarray:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from qsdb.errors import InputError
+from qsdb.kernels import kernel
 from qsdb.structure.model import Chain
 from qsdb.structure.operators import invert
 
@@ -84,7 +84,7 @@ class InterfaceFinder:
         return edges[edges[:, 2] >= 0]
 
 
-@njit(cache=True)
+@kernel
 def count_components(size: int, edges: np.ndarray) -> int:
     """The number of connected pieces in a graph of `size` nodes."""
     parents = np.arange(size)
@@ -100,7 +100,7 @@ def count_components(size: int, edges: np.ndarray) -> int:
     return size
 
 
-@njit(cache=True)
+@kernel
 def _bounding_sphere(points: np.ndarray) -> np.ndarray:
     sphere = np.zeros(4)
     for point in points:
@@ -112,19 +112,19 @@ def _bounding_sphere(points: np.ndarray) -> np.ndarray:
     return sphere
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _squared_distance(a: np.ndarray, b: np.ndarray) -> float:
     return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _moved(operator: np.ndarray, point: np.ndarray, axis: int) -> float:
     return (
         operator[axis, 0] * point[0] + operator[axis, 1] * point[1] + operator[axis, 2] * point[2] + operator[axis, 3]
     )
 
 
-@njit(cache=True)
+@kernel
 def _near_copies(chains: np.ndarray, operators: np.ndarray, spheres: np.ndarray, anchors: int) -> np.ndarray:
     """Pairs of copies whose bounding spheres come within the cutoff, the lower chain first."""
     placed = np.empty((len(chains), 4))
@@ -147,7 +147,7 @@ def _near_copies(chains: np.ndarray, operators: np.ndarray, spheres: np.ndarray,
     return near[:count]
 
 
-@njit(cache=True)
+@kernel
 def _slack(operator: np.ndarray, sphere: np.ndarray) -> float:
     """How far the rounding of a rotation, seen in its lack of orthogonality, may have moved a chain."""
     error = 0.0
@@ -158,7 +158,7 @@ def _slack(operator: np.ndarray, sphere: np.ndarray) -> float:
     return min(2.0, 2 * error * ((sphere[0] ** 2 + sphere[1] ** 2 + sphere[2] ** 2) ** 0.5 + sphere[3]))
 
 
-@njit(cache=True)
+@kernel
 def _place(
     near: np.ndarray,
     chains: np.ndarray,
@@ -218,7 +218,7 @@ def _place(
     return edges, pairs[:count].copy(), placements[:count].copy()
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _is_near(operator: np.ndarray, placement: np.ndarray, sphere: np.ndarray, reach: float) -> bool:
     """Whether two operators put a chain's centre, and its rim, within `reach` of each other."""
     shift = turn = 0.0
@@ -234,7 +234,7 @@ def _is_near(operator: np.ndarray, placement: np.ndarray, sphere: np.ndarray, re
     return shift + turn * sphere[3] ** 2 / 2 <= reach**2
 
 
-@njit(cache=True)
+@kernel
 def _contacts(
     first: np.ndarray, positions_a: np.ndarray, second: np.ndarray, positions_b: np.ndarray, operator: np.ndarray
 ) -> np.ndarray:

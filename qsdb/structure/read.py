@@ -20,6 +20,7 @@ from qsdb.structure.recipes import Recipe, as_deposited, build_assembly, mmcif_r
 MAX_ATOMS = 10_000_000
 
 _MMCIF_START = re.compile(rb"(?:\s|#[^\n]*+)*+data_", re.IGNORECASE)
+_ANISOTROPY = re.compile(rb"\nloop_(?:\n_atom_site_anisotrop\.\S+ *)++(?:\n[0-9].*+)++(?=\n#)")
 _FLAT_NAME_LENGTH = 7  # the most that gemmi.FlatStructure holds
 
 
@@ -60,7 +61,7 @@ def _parse(data: bytes) -> _Parsed:
 
 
 def _parse_mmcif(data: bytes) -> _Parsed:
-    document = gemmi.cif.read_string(data)
+    document = gemmi.cif.read_string(_without_anisotropy(data))
     block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), None)
     if block is None:
         raise InputError("it has no atoms (it may be truncated, or hold other data than coordinates)")
@@ -75,6 +76,12 @@ def _parse_mmcif(data: bytes) -> _Parsed:
     return _Parsed(structure, recipes, header.mmcif_revisions(block), header.mmcif_descriptions(block), True)
 
 
+def _without_anisotropy(data: bytes) -> bytes:
+    """Anisotropic B-factors are a seventh of the archive's bytes, and of no use here."""
+    loop = _ANISOTROPY.search(data)
+    return data[: loop.start()] + data[loop.end() :] if loop else data
+
+
 def _parse_pdb(data: bytes) -> _Parsed:
     start = data.find(b"SEQRES ")
     if start >= 0 and b"\nREVDAT" in data[:start] and not re.search(rb"\n(END|MASTER|CONECT|TER)", data[-400:]):
@@ -84,7 +91,13 @@ def _parse_pdb(data: bytes) -> _Parsed:
     text = data if start >= 0 else name_chains(data)
     structure = gemmi.read_pdb_string(text, max_line_length=72 if is_numbered else 0)
     head = data[: max(start, 0)]
-    return _Parsed(structure, pdb_recipes(structure), header.pdb_revisions(head), header.pdb_descriptions(head), False)
+    return _Parsed(
+        structure,
+        pdb_recipes(structure, head or data),
+        header.pdb_revisions(head),
+        header.pdb_descriptions(head),
+        False,
+    )
 
 
 def _interpret(parsed: _Parsed, path: str, min_length: int) -> Structure:

@@ -52,10 +52,10 @@ def mmcif_recipes(block: gemmi.cif.Block) -> list[Recipe]:
     return recipes
 
 
-def pdb_recipes(structure: gemmi.Structure) -> list[Recipe]:
+def pdb_recipes(structure: gemmi.Structure, header: bytes) -> list[Recipe]:
     """The records of REMARK 350."""
     recipes = []
-    is_helical = any(line.startswith("REMARK 300") and "HELICAL SYMMETRY" in line for line in structure.raw_remarks)
+    is_helical = b"HELICAL SYMMETRY" in header[header.find(b"REMARK 300") : header.rfind(b"REMARK 350")]
     for assembly in structure.assemblies:
         operators: dict[str, np.ndarray] = {}
         steps = []

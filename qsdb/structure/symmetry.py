@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.sequence.align import align
 from qsdb.structure.model import Chain
 from qsdb.structure.operators import apply, best_rotation, superpose
@@ -59,7 +59,7 @@ def _landmarks(chains: Sequence[Chain], copies: np.ndarray, operators: np.ndarra
     return deposited[copies] @ operators[:, :, :3].transpose(0, 2, 1) + operators[:, None, :, 3]
 
 
-@njit(cache=True)
+@kernel
 def _stretch_centroids(points: np.ndarray) -> np.ndarray:
     centroids = np.zeros((_LANDMARKS, 3))
     for k in range(_LANDMARKS):
@@ -135,7 +135,7 @@ def _has_screw(points: np.ndarray, types: np.ndarray, candidates: np.ndarray) ->
     return False
 
 
-@njit(cache=True)
+@kernel
 def _nearest(
     moved: np.ndarray, points: np.ndarray, types: np.ndarray, limit: float, misses: int
 ) -> tuple[np.ndarray, float]:

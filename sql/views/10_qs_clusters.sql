@@ -9,7 +9,10 @@ with leaves as (
 pieces as (
     select
         *,
-        if(chain_count = 1, -1, count(*) filter (qs_score < t) over (partition by cluster_id order by position)) as piece
+        case
+            when chain_count = 1 then -1
+            else count(*) filter (qs_score < t) over (partition by cluster_id order by position)
+        end as piece
     from leaves
 ),
 sized as (
@@ -20,8 +23,10 @@ sized as (
 select
     assembly_id,
     cluster_id,
-    if(piece < 0, 0, dense_rank() over (partition by cluster_id order by piece < 0, size desc, first_id))::integer
-        as qs_cluster,
+    case
+        when piece < 0 then 0
+        else dense_rank() over (partition by cluster_id order by piece < 0, size desc, first_id)::integer
+    end as qs_cluster,
     size::integer as qs_cluster_size
 from sized;
 
