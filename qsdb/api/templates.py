@@ -1,0 +1,193 @@
+"""The homologous assemblies of a sequence, a complex or a batch of them."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from qsdb.database.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.database.templates import MIN_COVERAGE, Limits, Lookup, Query, find_templates
+from qsdb.errors import InputError
+from qsdb.evolution.alignment import GAP, Alignment
+from qsdb.files import PathLike
+from qsdb.homology.hits import E_VALUE
+from qsdb.sequence.alphabet import encode
+from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
+from qsdb.structure.composition import type_letter
+from qsdb.structure.model import MIN_LENGTH
+
+MAX_SEQUENCES = 200  # distinct, in one complex
+
+Sequences = PathLike | Sequence[str]
+
+_SEQUENCE_TEXT = re.compile(r"\s*>.*\n.*|[A-Za-z:*\s]{20,}", re.DOTALL)
+
+logger = logging.getLogger("qsdb")
+
+
+def templates(
+    sequences: Sequences,
+    *,
+    db: Database | PathLike | None = None,
+    msa: PathLike | Sequence[PathLike] = (),
+    batch: bool = False,
+    max_identity: float = 1.0,
+    min_identity: float = 0.0,
+    min_coverage: float = MIN_COVERAGE,
+    e_value: float = E_VALUE,
+    released_before: date | str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    jobs: int | None = None,
+) -> pl.DataFrame:
+    """One row per template, the best first. `sequences` is a FASTA file, its text, a sequence or a list of them.
+
+    Together they are one complex, whose sequences are A, B... in `stoichiometry`. With `batch`, or if records
+    separate their own chains by colons, each record is a query of its own, named in the column `query`.
+    A sequence that one of the `msa` files is an alignment of is searched by its profile.
+    """
+    limits = make_limits(max_identity, min_identity, min_coverage, e_value, released_before, threshold)
+    queries, database = read_queries(sequences, batch=batch, msa=msa), as_database(db)
+    return pl.concat(ranked_templates(database, queries, limits, jobs=jobs))
+
+
+def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
+    """From the rows of `qsdb.templates`, the best template of each geometry, the best-supported first."""
+    counted = templates.with_columns(templates=pl.len().over("query", "geometry"))
+    best = counted.unique(["query", "geometry"], keep="first", maintain_order=True)
+    return best.sort(pl.col("query").rle_id(), "geometry")
+
+
+def verdict(templates: pl.DataFrame) -> str:
+    """One query's best-supported structure, in words."""
+    rows = templates.filter(geometry=1)
+    best, bound = rows.row(0, named=True), rows.filter(pl.col("other_chains") > 0)
+    shape = "a monomer" if best["chain_count"] == 1 else best["stoichiometry"]
+    text = f"{best['query']} is most likely {shape}, with {best['support']:.0%} of the support."
+    if 2 * len(bound) <= len(rows):
+        return text
+    whole = f"{bound['assembly_id'][0]} is {bound['assembly_stoichiometry'][0]}"
+    return f"{text} In {len(bound)} of those {len(rows)} templates it is bound to other chains: {whole} as a whole."
+
+
+def ranked_templates(
+    database: Database, queries: Sequence[Query], limits: Limits, *, jobs: int | None = None
+) -> Iterator[pl.DataFrame]:
+    for lookup in find_templates(database, queries, limits, jobs=jobs):
+        rows = lookup.templates.with_columns(query=pl.lit(lookup.query.name))
+        if not len(rows):
+            logger.warning("%s", why_no_templates(lookup, limits))
+        elif find_spec("qsdb.ranking.predict"):
+            from qsdb.ranking.predict import predict_qs
+
+            predicted = predict_qs(database, lookup, lookup.query.alignments or None)
+            rows = rows.with_columns(predicted_qs=pl.Series(predicted, dtype=pl.Float64))
+        yield rows.sort("predicted_qs", descending=True, maintain_order=True)
+
+
+def why_no_templates(lookup: Lookup, limits: Limits) -> str:
+    start, missing = f"{lookup.query.name} has no templates", [k for k, hits in enumerate(lookup.hits) if not hits]
+    if missing:
+        which = f"sequence {', '.join(map(type_letter, missing))}" if len(lookup.hits) > 1 else "it"
+        floor = f" at {limits.min_identity:.0%} identity" if limits.min_identity else ""
+        return (
+            f"{start}: no stored chain is homologous to {limits.min_coverage:.0%} or more of {which}{floor}; "
+            "a lower --min-coverage finds single domains, and --msa more distant homologues"
+        )
+    is_limited = limits.max_identity < 1 or limits.released_before or lookup.query.excluded
+    within = " within the limits on identity and date" if is_limited else ""
+    if len(lookup.hits) == 1:
+        return f"{start}: no assembly{within} holds a homologue"
+    return (
+        f"{start}: each of its {len(lookup.hits)} sequences has homologues, but no assembly{within} holds them all in "
+        "contact; pass --batch if they are separate queries"
+    )
+
+
+def make_limits(
+    max_identity: float = 1.0,
+    min_identity: float = 0.0,
+    min_coverage: float = MIN_COVERAGE,
+    e_value: float = E_VALUE,
+    released_before: date | str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Limits:
+    fractions = {"max-identity": max_identity, "min-identity": min_identity, "min-coverage": min_coverage}
+    for name, value in fractions.items():
+        if not 0 <= value <= 1:
+            raise InputError(f"--{name} is a fraction from 0 to 1, such as 0.95, not {value:g}")
+    if min_identity > max_identity:
+        raise InputError(f"--min-identity {min_identity:g} is above --max-identity {max_identity:g}")
+    if not e_value > 0:
+        raise InputError(f"--e-value must be above 0, not {e_value:g}")
+    if isinstance(released_before, str):
+        try:
+            released_before = date.fromisoformat(released_before)
+        except ValueError:
+            raise InputError(f"--released-before is a date such as 2018-04-30, not {released_before!r}") from None
+    return Limits(max_identity, min_identity, min_coverage, e_value, released_before, check_threshold(threshold))
+
+
+def read_queries(sequences: Sequences, *, batch: bool = False, msa: PathLike | Sequence[PathLike] = ()) -> list[Query]:
+    """The queries that `templates` makes of its arguments."""
+    records = _records(sequences)
+    if not batch and all(len(record.chains) == 1 for record in records):
+        name = records[0].name if len(records) == 1 else "+".join(record.name for record in records[:4])
+        records = [Record(name + "+..." * (len(records) > 4), "", tuple(record.chains[0] for record in records))]
+    queries: dict[str, Query] = {}
+    for number, record in enumerate(records, 1):
+        distinct = tuple(dict.fromkeys(record.chains))
+        kept = tuple(sequence for sequence in distinct if len(sequence) >= MIN_LENGTH)
+        if not kept and len(records) == 1:
+            raise InputError(f"{record.name} is too short: chains of under {MIN_LENGTH} residues do not count")
+        if len(kept) > MAX_SEQUENCES:
+            raise InputError(
+                f"{len(kept):,} sequences are over the limit of {MAX_SEQUENCES} for one complex; "
+                "pass --batch if they are separate queries"
+            )
+        if kept != distinct:
+            short = ", ".join(sequence for sequence in distinct if sequence not in kept)
+            logger.warning("%s: left out %s, of under %d residues", record.name, short, MIN_LENGTH)
+        name = f"{record.name}#{number}" if record.name in queries else record.name
+        if kept:
+            queries[name] = Query(kept, name)
+    if not queries:
+        raise InputError(f"every sequence is too short: chains of under {MIN_LENGTH} residues do not count")
+    paths = [msa] if isinstance(msa, str | os.PathLike) else msa
+    return _with_alignments([*queries.values()], paths) if paths else [*queries.values()]
+
+
+def _records(sequences: Sequences) -> list[Record]:
+    if not isinstance(sequences, str | os.PathLike):
+        return parse_fasta("".join(f">query{k}\n{each}\n" for k, each in enumerate(sequences, 1)), "the list")
+    if isinstance(sequences, str) and _SEQUENCE_TEXT.fullmatch(sequences) and not os.path.exists(sequences):  # noqa: PTH110
+        return parse_fasta(sequences)
+    return read_fasta(Path(sequences).expanduser())
+
+
+def _with_alignments(queries: list[Query], paths: Sequence[PathLike]) -> list[Query]:
+    """Each sequence gets the alignment that fits it best, if any does, in its own numbering."""
+    from qsdb.evolution.formats import read_alignment
+    from qsdb.evolution.mapping import another_protein, place
+
+    fitted: dict[str, tuple[float, Alignment]] = {}
+    for alignment in map(read_alignment, paths):
+        placements = {sequence: place(alignment, sequence) for query in queries for sequence in query.sequences}
+        if not any(placements.values()):
+            raise another_protein(alignment, "any query sequence")
+        for sequence, placement in placements.items():
+            if placement and placement.identical > fitted.get(sequence, (0,))[0]:
+                rows = np.where(placement.columns >= 0, alignment.rows[:, placement.columns], GAP).astype(np.uint8)
+                rows[0] = encode(sequence)
+                own = replace(alignment, rows=rows, breaks=())
+                fitted[sequence] = placement.identical, own.select(own.coverages > 0)
+    return [
+        replace(query, alignments=tuple(fitted[s][1] if s in fitted else None for s in query.sequences))
+        for query in queries
+    ]

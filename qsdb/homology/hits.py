@@ -1,0 +1,121 @@
+"""The homologues of one sequence in a library, found and aligned by HMMER."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
+from pyhmmer.plan7 import HMM, Background, Builder, Pipeline
+
+from qsdb.homology.prefilter import Library, candidates
+from qsdb.sequence.alphabet import BLOSUM62, LETTERS, UNKNOWN, encode
+
+E_VALUE = 1e-3
+
+_AMINO = Alphabet.amino()
+_HMMER_ORDER = [_AMINO.symbols.index(letter) for letter in LETTERS]
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """A query sequence aligned with one part of a deposited sequence."""
+
+    mapping: np.ndarray  # (len(query),): the position in the deposited sequence, or -1
+    length: int  # of the deposited sequence
+    identical: int
+    bits: float
+    e_value: float
+
+    @cached_property
+    def aligned(self) -> int:
+        return int(np.count_nonzero(self.mapping >= 0))
+
+    @property
+    def identity(self) -> float:
+        return self.identical / self.aligned
+
+    @property
+    def coverage(self) -> float:
+        return self.aligned / len(self.mapping)
+
+    @cached_property
+    def inverse(self) -> np.ndarray:
+        """For each deposited position, that in the query or -1."""
+        inverse, own = np.full(self.length, -1, np.int32), np.flatnonzero(self.mapping >= 0)
+        inverse[self.mapping[own]] = own
+        return inverse
+
+
+Hits = dict[str, list[Hit]]  # by deposited sequence, the best part first
+
+
+def find_hits(query: str, library: Library, *, profile: HMM | None = None, e_value: float = E_VALUE) -> Hits:
+    """Search by the sequence, or by a profile with one column for each of its residues."""
+    background = Background(_AMINO)
+    if profile is None:
+        profile = Builder(_AMINO, seed=42).build(_digital("query", query), background)[0]
+    odds = np.asarray(profile.match_emissions)[1:] / np.asarray(background.residue_frequencies)
+    passed = candidates(np.log2(odds[:, _HMMER_ORDER].clip(1e-9)), library).tolist()
+    block = DigitalSequenceBlock(_AMINO, (_digital(str(index), library.sequences[index]) for index in passed))
+    size, hits, codes = max(len(library.sequences), 1), {}, encode(query)
+    for found in Pipeline(_AMINO, background, Z=size, E=e_value).search_hmm(profile, block).reported:
+        sequence = library.sequences[int(found.name)]
+        if parts := _parts(codes, encode(sequence), found, size):
+            hits[sequence] = parts
+    return hits
+
+
+def _digital(name: str, sequence: str) -> Any:
+    return TextSequence(name=name, sequence=sequence).digitize(_AMINO)
+
+
+def _parts(query: np.ndarray, target: np.ndarray, found: Any, size: int) -> list[Hit]:
+    """HMMER cuts an alignment at a long insertion: its domains are joined again, and only repeats stay apart."""
+    parts: list[tuple[np.ndarray, list[Any]]] = []
+    for domain in sorted(found.domains, key=lambda domain: -domain.score):
+        if parts and domain.pvalue > E_VALUE:
+            break
+        mapping = _mapping(domain.alignment, len(query))
+        for known, domains in parts:
+            joined = np.where(known >= 0, known, mapping)
+            is_new = 2 * np.count_nonzero(joined != known) > np.count_nonzero(mapping >= 0)
+            if is_new and (np.diff(joined[joined >= 0]) > 0).all():
+                known[:] = joined
+                domains.append(domain)
+                break
+        else:
+            parts.append((mapping, [domain]))
+    hits = []
+    for mapping, domains in parts:
+        if mapping.max() < 0:
+            continue
+        _extend(mapping, query, target)
+        pairs = np.flatnonzero(mapping >= 0)
+        mapping[pairs[(query[pairs] == UNKNOWN) | (target[mapping[pairs]] == UNKNOWN)]] = -1
+        identical = int(np.count_nonzero((mapping >= 0) & (query == target[mapping])))
+        e_value = found.evalue if len(parts) == 1 else domains[0].pvalue * size
+        hits.append(Hit(mapping, len(target), identical, sum(domain.score for domain in domains), e_value))
+    return [hit for hit in hits if hit.aligned]
+
+
+def _mapping(alignment: Any, length: int) -> np.ndarray:
+    in_query = np.frombuffer(alignment.hmm_sequence.encode(), np.uint8) != ord(".")
+    in_target = np.frombuffer(alignment.target_sequence.encode(), np.uint8) != ord("-")
+    positions = np.where(in_target, in_target.cumsum() + alignment.target_from - 2, -1)
+    mapping = np.full(length, -1, np.int32)
+    mapping[alignment.hmm_from - 1 : alignment.hmm_to] = positions[in_query]
+    return mapping
+
+
+def _extend(mapping: np.ndarray, query: np.ndarray, target: np.ndarray) -> None:
+    """Carry both ends on without gaps, as far as scores best: HMMER stops short even of identical ends."""
+    pairs = np.flatnonzero(mapping >= 0)
+    first, last = pairs[0], pairs[-1]
+    before = -np.arange(1, min(first, mapping[first]) + 1)
+    after = np.arange(1, min(len(query) - last, len(target) - mapping[last]))
+    for end, steps in ((first, before), (last, after)):
+        if len(steps):
+            sums = BLOSUM62[query[end + steps], target[mapping[end] + steps]].cumsum()
+            kept = steps[: sums.argmax() + 1 if sums.max() > 0 else 0]
+            mapping[end + kept] = mapping[end] + kept

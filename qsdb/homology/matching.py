@@ -1,0 +1,177 @@
+"""Which chains of an assembly stand for which query sequences, by the three rules of Bertoni et al. 2017.
+
+Every query sequence has a homologous chain, no two use overlapping parts of one chain, and the chains are connected.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qsdb.homology.hits import Hit, Hits
+from qsdb.scoring.graph import Graph, Member
+from qsdb.structure.contacts import Interface
+
+PARALOGUE_SHARE = 0.6  # of the best chain's bits; a weaker homologue is a partner, as β is to haemoglobin α
+MAX_OVERLAP = 0.2  # of the shorter of two parts of one chain: alignments overrun the ends of domains
+
+
+class Subunit(NamedTuple):
+    """A chain copy, or a part of one, that stands for a query sequence."""
+
+    copy_id: str
+    chain_index: int
+    query_index: int
+    hit: Hit
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    subunits: list[Subunit]
+    graph: Graph  # of the subunits in that order, with the query's sequences and numbering
+
+    def best_hits(self) -> list[Hit]:
+        """For each query sequence."""
+        best = {unit.query_index: unit.hit for unit in sorted(self.subunits, key=lambda unit: unit.hit.bits)}
+        return [best[index] for index in range(len(best))]
+
+
+def match_assembly(
+    graph: Graph, sequences: Sequence[str], hits: Sequence[Hits], own_contacts: Callable[[int], Interface]
+) -> Match | None:
+    """The assembly as a template, or None if it is none.
+
+    `own_contacts` gives a chain's contacts with itself, and is called only for a chain that fuses query sequences.
+    """
+    chains = graph.copies.tolist()
+    options = {
+        chain: {query: found[member.sequence] for query, found in enumerate(hits) if member.sequence in found}
+        for chain, member in graph.members.items()
+    }
+    roles = _assign(graph, options, len(sequences))
+    if roles is None:
+        return None
+    nodes = [(copy, query) for copy, role in enumerate(roles) for query in role]
+    number = {node: index for index, node in enumerate(nodes)}
+    links: list[tuple[int, int, int | None]] = [*map(tuple, graph.edges.tolist())]
+    links += [(copy, copy, None) for copy, role in enumerate(roles) if len(role) > 1]
+    members: dict[tuple[int, Hit], int] = {}
+    for copy, query in nodes:
+        members.setdefault((chains[copy], roles[copy][query]), len(members))
+    member_of = [members[chains[copy], roles[copy][query]] for copy, query in nodes]
+    known: dict[tuple[int | None, int, int], int] = {}
+    interfaces, edges = [], []
+    for a, b, index in links:
+        for x, first in roles[a].items():
+            for y, second in roles[b].items():
+                ends = number[a, x], number[b, y]
+                if index is None and x >= y:
+                    continue
+                if (key := (index, member_of[ends[0]], member_of[ends[1]])) not in known:
+                    known[key] = len(interfaces)
+                    source = own_contacts(chains[a]) if index is None else graph.interfaces[index]
+                    interfaces.append(_renumbered(source, key[1], key[2], first, second))
+                if len(interfaces[known[key]].distances):
+                    edges.append((*ends, known[key]))
+    complete = [part for part in _components(len(nodes), edges) if len({nodes[k][1] for k in part}) == len(sequences)]
+    if not complete:
+        return None
+    units = [Subunit(graph.copy_ids[copy], chains[copy], query, roles[copy][query]) for copy, query in nodes]
+    kept = max(complete, key=lambda part: (len(part), sum(units[k].hit.bits for k in part)))
+    place = {node: index for index, node in enumerate(kept)}
+    renumbered = {}
+    for member, unit in {member_of[k]: units[k] for k in kept}.items():
+        observed = unit.hit.inverse[graph.members[unit.chain_index].positions]
+        renumbered[member] = Member(sequences[unit.query_index], observed[observed >= 0])
+    return Match(
+        [units[k] for k in kept],
+        Graph(
+            members=renumbered,
+            interfaces=dict(enumerate(interfaces)),
+            copies=np.array([member_of[k] for k in kept]),
+            types=np.array([units[k].query_index for k in kept]),
+            copy_ids=[units[k].copy_id for k in kept],
+            edges=np.array([(place[a], place[b], i) for a, b, i in edges if a in place], np.int32).reshape(-1, 3),
+            has_screw=graph.has_screw,
+            is_helical=graph.is_helical and len(kept) > len(sequences),
+        ),
+    )
+
+
+def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) -> list[dict[int, Hit]] | None:
+    """For each copy, the hit of each query sequence that it stands for."""
+    chains, types = graph.copies.tolist(), graph.types.tolist()
+    claims = {chain: _claims(found) for chain, found in options.items()}
+    roles = [dict(claims[chain]) for chain in chains]
+    for query in range(count):
+        if any(query in role for role in roles):
+            continue
+        # Its homologues all prefer another query sequence. It takes a type that the other can spare, or else shares one.
+        offers = []
+        for kind in dict.fromkeys(types):
+            copies = [k for k, chain in enumerate(chains) if types[k] == kind and query in options[chain]]
+            for is_whole, given in ((True, copies), (False, _alternate(graph, copies))):
+                left = {other for k, role in enumerate(roles) if k not in given for other in role}
+                if given and all(left.issuperset(roles[k]) for k in given):
+                    offers.append((is_whole, options[chains[given[0]]][query][0].bits, given))
+        if not offers:
+            return None
+        for copy in max(offers)[2]:
+            roles[copy] = {query: options[chains[copy]][query][0]}
+    for query in range(count):
+        best = max((role[query] for role in roles if query in role), key=lambda hit: hit.bits)
+        for role in roles:
+            if (hit := role.get(query)) and hit is not best:
+                is_same_part = 2 * np.count_nonzero((hit.mapping >= 0) & (best.mapping >= 0)) >= hit.aligned
+                if not is_same_part or hit.bits / hit.aligned < PARALOGUE_SHARE * best.bits / best.aligned:
+                    del role[query]
+    return roles
+
+
+def _claims(options: dict[int, list[Hit]]) -> dict[int, Hit]:
+    """The query sequences that one chain can hold side by side, the best-scoring first."""
+    claims: dict[int, Hit] = {}
+    for query, hit in sorted(((q, hit) for q, parts in options.items() for hit in parts), key=lambda o: -o[1].bits):
+        if query not in claims and not any(_overlap(hit, other) for other in claims.values()):
+            claims[query] = hit
+    return claims
+
+
+def _overlap(a: Hit, b: Hit) -> bool:
+    return bool(np.count_nonzero((a.inverse >= 0) & (b.inverse >= 0)) > MAX_OVERLAP * min(a.aligned, b.aligned))
+
+
+def _alternate(graph: Graph, copies: list[int]) -> list[int]:
+    """One copy of each pair, when copies are paired off by their largest interfaces."""
+    free, chosen = set(copies), []
+    for a, b, _ in sorted(graph.edges.tolist(), key=lambda edge: -len(graph.interfaces[edge[2]].distances)):
+        if a in free and b in free:
+            free -= {a, b}
+            chosen.append(max(a, b))
+    return chosen or copies[1::2]
+
+
+def _renumbered(interface: Interface, member_a: int, member_b: int, first: Hit, second: Hit) -> Interface:
+    a, b = first.inverse[interface.positions_a], second.inverse[interface.positions_b]
+    kept = (a | b) >= 0
+    contacts = a[kept].astype(np.uint16), b[kept].astype(np.uint16), interface.distances[kept]
+    return Interface(member_a, member_b, interface.operator, *contacts)
+
+
+def _components(count: int, edges: list[tuple[int, int, int]]) -> list[list[int]]:
+    neighbours = defaultdict(set)
+    for a, b, _ in edges:
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    unseen, parts = set(range(count)), []
+    for start in range(count):
+        if start in unseen:
+            unseen.remove(start)
+            part = [start]
+            for node in part:
+                part += (new := neighbours[node] & unseen)
+                unseen -= new
+            parts.append(sorted(part))
+    return parts
