@@ -1,6 +1,5 @@
 """What the validation and the benchmark of the evolutionary signals share."""
 
-import hashlib
 import subprocess
 from collections.abc import Callable
 from functools import cache
@@ -8,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from qsdb.ingest.evolution import VERSION
 
-import qsdb.evolution
 from benchmarks.common import DATA, SCRATCH
 from qsdb.evolution.alignment import Alignment, decode
 from qsdb.evolution.evidence import Evidence
@@ -79,10 +78,8 @@ def labelled_burial(file: str) -> Burial:
 
 
 def kept(name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """A slow result, kept in the scratch folder until the code of the evolutionary signals changes."""
-    sources = sorted(Path(qsdb.evolution.__file__).parent.glob("*.py"))
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
-    path = SCRATCH / "evolution" / f"{name}-{digest}.parquet"
+    """A slow result, kept in the scratch folder until the method of the evolution stage changes."""
+    path = SCRATCH / "evolution" / f"{name}-{VERSION}.parquet"
     if not path.exists():
         with replacing(path) as scratch:
             compute().write_parquet(scratch)
@@ -93,10 +90,26 @@ def labelled_signals() -> pl.DataFrame:
     """One row per labelled interface with an alignment: its features, curve and scored pairs."""
 
     def signals(row: dict) -> dict:
-        found = Evidence([read_alignment(DATA / row["alignment"])]).signals(labelled_burial(row["file"]))
+        burial = labelled_burial(row["file"])
+        found = Evidence([read_alignment(DATA / row["alignment"])]).signals(burial)
         curve, covariation = found.fingerprint, found.covariation
-        lists = {"curve": curve.score, "scores": covariation.scores, "bonds": covariation.bonds}
+        cores = burial.first.is_core[covariation.pairs[:, 0]] * 1 + burial.second.is_core[covariation.pairs[:, 1]]
+        lists = {"curve": curve.score, "scores": covariation.scores, "bonds": covariation.bonds, "cores": cores}
         return row | found.features | {"sequences": curve.depths[0]} | {k: v.tolist() for k, v in lists.items()}
 
     rows = labelled_rows().iter_rows(named=True)
     return kept("signals", lambda: pl.DataFrame(map(signals, rows), infer_schema_length=None))
+
+
+def swissprot() -> Path:
+    """Swiss-Prot of 2014 as FASTA, from Debian's metastudent-data."""
+    path = SCRATCH / "swissprot.fasta"
+    if not path.exists():
+        sequences = {}
+        for index in sorted(Path("/usr/share/metastudent-data/dataset_201401").glob("*/*.pin")):
+            command = ["blastdbcmd", "-db", index.with_suffix(""), "-entry", "all", "-outfmt", "%t %s"]
+            for line in subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines():
+                sequences[line.partition("|")[0]] = line.rpartition(" ")[2]
+        with replacing(path) as scratch:
+            scratch.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in sequences.items()))
+    return path

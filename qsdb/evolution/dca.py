@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from qsdb.evolution.alignment import GAP, STATES
 from qsdb.evolution.diversity import count_states, weigh
 from qsdb.evolution.glasso import add_rows
+from qsdb.kernels import kernel
 
 ACIDS = 20
 IDENTITY = 0.8  # sequences this similar share their weight
@@ -125,7 +125,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.vdot(first, second))
 
 
-@njit(cache=True)
+@kernel
 def _sparse_product(starts: np.ndarray, members: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Row r is the sum of the rows members[starts[r]:starts[r + 1]] of `matrix`."""
     product, ones = np.zeros((len(starts) - 1, matrix.shape[1]), np.float32), np.ones(len(matrix), np.float32)
@@ -134,7 +134,7 @@ def _sparse_product(starts: np.ndarray, members: np.ndarray, matrix: np.ndarray)
     return product
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _to_residuals(odds: np.ndarray, observed: np.ndarray, weights: np.ndarray) -> float:
     """Turn odds into weighted (predicted - observed) probabilities. Returns the negative log-likelihood."""
     loss = 0.0

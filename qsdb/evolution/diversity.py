@@ -1,9 +1,9 @@
 """Sequence weights, PSICOV's diversity rule, and the polishing of Fukasawa and Tomii (2019)."""
 
 import numpy as np
-from numba import njit
 
 from qsdb.evolution.alignment import GAP, STATES, Alignment
+from qsdb.kernels import kernel
 
 LAST_IDENTITY = 80  # per cent: the clustering threshold is raised no further
 MAX_DEPTH = 100_000  # sequences used, the closest to the query; weighting them takes time in their square
@@ -71,7 +71,7 @@ def polish(alignment: Alignment) -> Alignment:
     return alignment.select(alignment.identities >= passes / 100)
 
 
-@njit(cache=True)
+@kernel
 def count_states(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(L, 21): the summed weight of each state in each column."""
     counts = np.zeros((rows.shape[1], STATES))
@@ -87,7 +87,7 @@ def _mean_identity(rows: np.ndarray) -> float:
     return float((counts * (counts - 1)).sum() / max(rows.size * (len(rows) - 1), 1))
 
 
-@njit(cache=True)
+@kernel
 def _count_neighbours(columns: np.ndarray, floors: np.ndarray, counts: np.ndarray) -> None:
     """Add to counts[r] each sequence's neighbours with over floors[r] matches, a cached block of them at a time."""
     length, depth = columns.shape

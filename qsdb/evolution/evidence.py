@@ -67,6 +67,14 @@ class Signals:
         return self.fingerprint.features | {"core_variability": self.core_variability} | self.covariation.features
 
 
+def no_signals(reason: str) -> Signals:
+    return Signals(no_fingerprint(reason), None, _no_covariation(reason))
+
+
+def _no_covariation(reason: str | None) -> Covariation:
+    return Covariation(np.zeros((0, 2), np.int32), np.zeros(0, np.uint8), np.zeros(0), reason)
+
+
 class Evidence:
     """Alignments, matched to chains by sequence. The work for a sequence, or a pair of them, is done once."""
 
@@ -122,7 +130,7 @@ class Evidence:
         """Score pairs of observed residues, (P, 2), leaving out those that a chain's own fold explains."""
         couplings, columns_a, columns_b, is_homomer = self.couplings(first.sequence, second.sequence)
         if couplings.scores is None:
-            return Covariation(pairs[:0], bonds[:0], np.zeros(0), couplings.reason)
+            return _no_covariation(couplings.reason)
         columns_a, columns_b = columns_a[first.positions], columns_b[second.positions]
         i, j = columns_a[pairs[:, 0]], columns_b[pairs[:, 1]]
         keep = (i >= 0) & (j >= 0)

@@ -4,14 +4,14 @@ Values are variabilities, so a negative score means that the interface varies le
 NaN stands for no evidence.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
-from scipy.special import ndtr, xlogy
 
 from qsdb.evolution.alignment import GAP, STATES, Alignment
+from qsdb.kernels import kernel
 
 THRESHOLDS = np.arange(20) / 20  # least identity to the query
 MIN_COVERAGE = 0.7
@@ -75,7 +75,7 @@ def conservation(alignment: Alignment) -> Conservation:
     occupancy = acids.sum(axis=2)
     shares = acids / np.maximum(occupancy, 1)[:, :, None]
     # Relative entropy is cross-entropy less entropy, so the cross-entropy is its ceiling.
-    entropy, cross_entropy = -xlogy(shares, shares).sum(axis=2), -shares @ np.log(background)
+    entropy, cross_entropy = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=2), -shares @ np.log(background)
     is_known = (depths[:, None] >= MIN_SEQUENCES) & (occupancy >= MIN_OCCUPANCY * depths[:, None])
     return Conservation(np.where(is_known, entropy / np.maximum(cross_entropy, 1e-9), np.nan), depths)
 
@@ -114,7 +114,7 @@ def no_fingerprint(reason: str) -> Fingerprint:
     return replace(fingerprint([]), reason=reason)
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def residue_distances(xyz: np.ndarray, atom_starts: np.ndarray) -> np.ndarray:
     """(R, R) float32: between the closest atoms; residue r owns xyz[atom_starts[r]:atom_starts[r + 1]]."""
     size = len(atom_starts) - 1
@@ -146,7 +146,7 @@ def tail_probability(samples: np.ndarray, values: np.ndarray) -> np.ndarray:
     low, lower, upper, high = np.quantile(samples, [0, 0.25, 0.75, 1], axis=0)
     spread = np.minimum(samples.std(axis=0), np.where(upper > lower, (upper - lower) / 1.34, np.inf))
     bandwidth = np.maximum(0.9 * spread * len(samples) ** -0.2, 1e-12)  # Silverman's rule
-    first, middle, last = (ndtr((edge - samples) / bandwidth).mean(axis=0) for edge in (low, values, high))
+    first, middle, last = (_mean_normal_cdf((edge - samples) / bandwidth) for edge in (low, values, high))
     return np.where(high > low, np.maximum(np.minimum(middle - first, last - middle), 0), 0.5)
 
 
@@ -179,7 +179,16 @@ def _divide(total: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return total / np.where(weight > 0, weight, np.nan)
 
 
-@njit(cache=True)
+@kernel
+def _mean_normal_cdf(scores: np.ndarray) -> np.ndarray:
+    means = np.zeros(scores.shape[1])
+    for n in range(scores.shape[0]):
+        for t in range(scores.shape[1]):
+            means[t] += math.erfc(-scores[n, t] / math.sqrt(2)) / (2 * len(scores))
+    return means
+
+
+@kernel
 def _count_by_level(rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
     counts = np.zeros((len(THRESHOLDS), rows.shape[1], STATES), np.int64)
     for n in range(rows.shape[0]):
@@ -188,7 +197,7 @@ def _count_by_level(rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return counts
 
 
-@njit(cache=True)
+@kernel
 def _connecting_distance(distances: np.ndarray) -> float:
     """The least cut-off that connects all residues: the longest edge of their minimum spanning tree."""
     reach, is_joined = distances[0].copy(), np.zeros(len(distances), np.bool_)
@@ -204,7 +213,7 @@ def _connecting_distance(distances: np.ndarray) -> float:
     return longest
 
 
-@njit(cache=True)
+@kernel
 def _grow(is_adjacent: np.ndarray, size: int, draws: np.ndarray) -> np.ndarray:
     """Breadth first. A patch's two draws, from [0, 1), pick its first residue and where its scans start."""
     count = len(is_adjacent)

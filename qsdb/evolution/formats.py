@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
+from isal import igzip
 
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import GAP, Alignment, breaks_of, decode
-from qsdb.files import PathLike, read_text
+from qsdb.files import PathLike, read_text, replacing
 from qsdb.sequence.alphabet import encode
 
 MAX_COLUMNS = 10_000
@@ -58,6 +60,13 @@ def format_a3m(alignment: Alignment) -> str:
     for header, sequence in zip(alignment.headers, [alignment.query, *map(decode, alignment.rows[1:])], strict=True):
         lines += [f">{header}", sequence]
     return "\n".join([*lines, ""])
+
+
+def write_a3m(alignment: Alignment, path: PathLike, *, overwrite: bool = False) -> None:
+    """Gzipped if the name ends in .gz."""
+    text = format_a3m(alignment).encode()
+    with replacing(path, overwrite=overwrite) as scratch:
+        scratch.write_bytes(igzip.compress(text) if Path(path).suffix == ".gz" else text)
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The graphical lasso (Friedman, Hastie and Tibshirani 2008), in single precision, with active sets."""
 
 import numpy as np
-from numba import njit
+
+from qsdb.kernels import kernel
 
 TOLERANCE = 1e-4
 MAX_SWEEPS = 50  # over all variables
@@ -28,7 +29,7 @@ def sparse_inverse(covariance: np.ndarray, groups: np.ndarray, penalty: float) -
     return first, second, values
 
 
-@njit(cache=True)
+@kernel
 def _blocks(covariance: np.ndarray, penalty: float) -> np.ndarray:
     size = len(covariance)
     labels, queue = np.full(size, -1), np.empty(size, np.int64)
@@ -46,7 +47,7 @@ def _blocks(covariance: np.ndarray, penalty: float) -> np.ndarray:
     return labels
 
 
-@njit(cache=True)
+@kernel
 def _submatrix(matrix: np.ndarray, members: np.ndarray) -> np.ndarray:
     part = np.empty((len(members), len(members)), np.float32)
     for a in range(len(members)):
@@ -56,7 +57,7 @@ def _submatrix(matrix: np.ndarray, members: np.ndarray) -> np.ndarray:
     return part
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _solve(sample: np.ndarray, groups: np.ndarray, penalty: float) -> np.ndarray:
     """Regress each variable on the others in turn, until the estimated covariance stops changing."""
     size = len(sample)
@@ -90,7 +91,7 @@ def _solve(sample: np.ndarray, groups: np.ndarray, penalty: float) -> np.ndarray
     return slopes
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _regress(
     estimate: np.ndarray,
     target: np.ndarray,
@@ -121,7 +122,7 @@ def _regress(
             break
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _descend(
     gram: np.ndarray, active: np.ndarray, target: np.ndarray, penalty: float, step: float, slopes: np.ndarray
 ) -> None:
@@ -151,7 +152,7 @@ def _descend(
         slopes[active[a]] = own[a]
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def add_rows(matrix: np.ndarray, chosen: np.ndarray, factors: np.ndarray, total: np.ndarray) -> None:
     """total += factors[chosen] @ matrix[chosen], four rows to each pass over `total`."""
     whole = len(chosen) // 4 * 4

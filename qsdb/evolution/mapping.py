@@ -11,7 +11,6 @@ from qsdb.sequence.align import align
 MIN_IDENTITY = 0.7  # mutants, tags and close orthologues pass
 MIN_OVERLAP = 0.5  # of the shorter of chain and query
 MIN_IDENTICAL = 12
-ANCHOR = 3  # identical residues in a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +61,11 @@ def another_protein(alignment: Alignment, name: str) -> InputError:
 
 
 def _trim(mapping: np.ndarray, sequence: str, query: str) -> np.ndarray:
-    """Unmap the ends beyond the outermost runs of identical residues: a tag aligns to whatever lies opposite it."""
-    is_same = np.array([m >= 0 and letter == query[m] for letter, m in zip(sequence, mapping, strict=True)], int)
-    runs = np.flatnonzero(np.convolve(is_same, np.ones(ANCHOR, int)) == ANCHOR)
+    """Keep the best stretch, at +1 an identical pair and -1 another: a tag aligns to whatever lies opposite it."""
+    gains = [0 if m < 0 else 1 if letter == query[m] else -1 for letter, m in zip(sequence, mapping, strict=True)]
+    totals = np.cumsum([0, *gains])
+    stop = len(totals) - 1 - int((totals - np.minimum.accumulate(totals))[::-1].argmax())
+    start = int(totals[: stop + 1].argmin())
     trimmed = np.full(len(mapping), -1)
-    if len(runs):
-        # A point mutation near an end is no tag, so a few residues are kept beyond each run.
-        kept = slice(max(runs[0] + 1 - 2 * ANCHOR, 0), runs[-1] + 1 + ANCHOR)
-        start = kept.start + int(is_same[kept].argmax())
-        stop = min(kept.stop, len(mapping)) - int(is_same[kept][::-1].argmax())
-        trimmed[start:stop] = mapping[start:stop]
+    trimmed[start:stop] = mapping[start:stop]
     return trimmed

@@ -1,11 +1,11 @@
 """PSICOV (Jones et al. 2012): couplings from the sparse inverse of the columns' covariance."""
 
 import numpy as np
-from numba import njit
 
 from qsdb.evolution.alignment import GAP, STATES
 from qsdb.evolution.diversity import count_states
 from qsdb.evolution.glasso import sparse_inverse
+from qsdb.kernels import kernel
 
 MAX_GAPS = 0.9  # of a column that is scored
 SHRINK_STEP = 0.8
@@ -71,7 +71,7 @@ def covariance(rows: np.ndarray, shares: np.ndarray, frequencies: np.ndarray, ch
     return _covariance(variables, shares, frequencies[chosen], np.nonzero(chosen)[0], pseudocount)
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _times_counts(rows: np.ndarray, shares: np.ndarray, vector: np.ndarray) -> np.ndarray:
     product = np.zeros_like(vector)
     for n in range(rows.shape[0]):
@@ -84,7 +84,7 @@ def _times_counts(rows: np.ndarray, shares: np.ndarray, vector: np.ndarray) -> n
     return product
 
 
-@njit(cache=True)
+@kernel
 def _covariance(
     variables: np.ndarray, shares: np.ndarray, frequencies: np.ndarray, columns: np.ndarray, pseudocount: float
 ) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Building alignments from a FASTA file of sequences: with HMMER for one query, with MMseqs2 for many."""
 
 import codecs
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -24,44 +26,51 @@ E_VALUE = 1e-20  # Fukasawa and Tomii: laxer cut-offs let in homologues that ass
 COVERAGE = 0.7  # Bertoni et al.
 ROUNDS = 8
 MMSEQS_ROUNDS = 3
-MMSEQS_HITS = 10_000
 BLOCK_RESIDUES = 50_000_000  # of the database, in memory at a time
-BATCH = 1_000  # queries of one MMseqs2 run
+BATCH = 5_000  # queries of one MMseqs2 run
 CANDIDATE_P_VALUE = 1e-4
 
+Row = tuple[str, int, str, str]  # header, first column from 1, and the aligned stretches of the query and the hit
+
+_FLAGS = "-a --max-seqs 10000 --mask 0"
 _AMINO = Alphabet.amino()
 
 
-def profile_search(
-    query: str,
-    database: PathLike,
-    *,
-    name: str = "query",
-    e_value: float = E_VALUE,
-    coverage: float = COVERAGE,
-    rounds: int = ROUNDS,
-    threads: int = 1,
-) -> Alignment:
+@dataclass(frozen=True)
+class Settings:
+    database: PathLike  # FASTA, gzipped or not
+    e_value: float = E_VALUE
+    coverage: float = COVERAGE  # of the query
+    rounds: int | None = None  # at most; by default ROUNDS or MMSEQS_ROUNDS
+    threads: int = 1
+
+
+def profile_search(query: str, settings: Settings, name: str = "query") -> Alignment:
     """jackhmmer's iterated search, with the query's residues as the profile's columns throughout.
 
     Only the first and the last rounds need read the whole database. Those between search the candidates that the
     latest reading found, until these yield nothing new.
     """
+    with _explained(settings.database):
+        return _iterate(query, settings, name)
+
+
+def _iterate(query: str, settings: Settings, name: str) -> Alignment:
     seed = TextSequence(name="query", sequence=query).digitize(_AMINO)
-    builder, background = Builder(_AMINO, architecture="hand", seed=42), Background(_AMINO)
-    profile = builder.build(seed, background)[0]
+    profile = Builder(_AMINO, seed=42).build(seed, Background(_AMINO))[0]
+    rounds = settings.rounds or ROUNDS
     known: set[str] = set()
     is_settled = True
     for turn in range(rounds):
         if is_full := is_settled or turn == rounds - 1:
-            hits, candidates, size = _scan(profile, database, threads)
+            hits, candidates, size = _scan(profile, settings.database, settings.threads)
         else:
-            hits = _search(profile, candidates, threads)
-        included = [hit for hit in hits if hit.best_domain.pvalue * size <= e_value]
+            hits = _search(profile, candidates, settings.threads)
+        included = [hit for hit in hits if hit.best_domain.pvalue * size <= settings.e_value]
         is_settled = known.issuperset(hit.name for hit in included)
         known.update(hit.name for hit in included)
-        alignment = _covering(query, name, [_hmmer_row(hit) for hit in included], coverage)
-        if is_full and is_settled:
+        alignment = _covering(query, name, [_hmmer_row(hit) for hit in included], settings.coverage)
+        if is_full and is_settled or turn == rounds - 1:
             break
         profile = build_profile(alignment)
     return alignment
@@ -69,57 +78,44 @@ def profile_search(
 
 def build_profile(alignment: Alignment) -> pyhmmer.plan7.HMM:
     """A profile with one match state for each column."""
-    rows = [TextSequence(name=str(n), sequence=decode(row)) for n, row in enumerate(alignment.rows)]
+    texts = [alignment.query, *map(decode, alignment.rows[1:])]
+    rows = [TextSequence(name=str(n), sequence=text) for n, text in enumerate(texts)]
     msa = pyhmmer.easel.TextMSA(name="query", sequences=rows).digitize(_AMINO)
-    msa.reference = "x" * alignment.length
-    return Builder(_AMINO, architecture="hand", seed=42).build_msa(msa, Background(_AMINO))[0]
+    # Not by reference annotation: setting one corrupts the heap in pyhmmer 0.12.
+    return Builder(_AMINO, architecture="fast", symfrac=0, seed=42).build_msa(msa, Background(_AMINO))[0]
 
 
-def batch_search(
-    queries: Sequence[str],
-    database: PathLike,
-    *,
-    e_value: float = E_VALUE,
-    coverage: float = COVERAGE,
-    rounds: int = MMSEQS_ROUNDS,
-    threads: int = 1,
-) -> Iterator[Alignment]:
+def batch_search(queries: Sequence[str], settings: Settings, names: Sequence[str] = ()) -> Iterator[Alignment]:
     """One alignment for each query, in order, from MMseqs2's iterated profile search."""
-    with _reading(database) as sequences:
-        _check_protein(sequences.read_block(sequences=100), database)
+    next(_blocks(settings.database, 100_000))  # MMseqs2 would take any text for protein
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
         folder = Path(name)
-        link = folder / ("sequences.fasta.gz" if _is_gzipped(database) else "sequences.fasta")
-        link.symlink_to(Path(database).resolve())
-        run_mmseqs("createdb", link.name, "targets", "--dbtype", 1, "--shuffle", 0, cwd=folder)
-        options = ["-e", e_value, "--e-profile", e_value, "-c", coverage, "--cov-mode", 2, "--num-iterations", rounds]
-        options += ["--max-seqs", MMSEQS_HITS, "--threads", threads]
+        with _opened(settings.database) as stream, (folder / "targets.fasta").open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        run_mmseqs("createdb", "targets.fasta", "targets", "--dbtype", 1, "--shuffle", 0, cwd=folder)
+        (folder / "targets.fasta").unlink()
         for start in range(0, len(queries), BATCH):
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                yield from _mmseqs_batch(queries[start : start + BATCH], Path(scratch), options, coverage, threads)
+                for n, hits in enumerate(_mmseqs_rows(queries[start : start + BATCH], Path(scratch), settings), start):
+                    yield _covering(queries[n], names[n] if names else "query", hits, settings.coverage)
 
 
-def _mmseqs_batch(
-    queries: Sequence[str], folder: Path, options: list[Any], coverage: float, threads: int
-) -> Iterator[Alignment]:
+def _mmseqs_rows(queries: Sequence[str], folder: Path, settings: Settings) -> Iterator[list[Row]]:
     write_numbered_fasta(folder / "queries.fasta", queries)
     run_mmseqs("createdb", "queries.fasta", "queries", "--dbtype", 1, "--shuffle", 0, cwd=folder)
-    run_mmseqs("search", "queries", "../targets", "hits", "tmp", "-a", *options, cwd=folder)
+    options = ("-e", settings.e_value, "--e-profile", settings.e_value, "--threads", settings.threads)
+    rounds = ("--num-iterations", settings.rounds or MMSEQS_ROUNDS)
+    run_mmseqs("search", "queries", "../targets", "hits", "tmp", *options, *rounds, *_FLAGS.split(), cwd=folder)
     # With one thread, the hits come in the order of the queries.
     fields = ("--format-output", "query,qstart,qaln,taln,theader", "--threads", 1)
     run_mmseqs("convertalis", "queries", "../targets", "hits", "hits.tsv", *fields, cwd=folder)
     with (folder / "hits.tsv").open(errors="replace") as stream:
-        groups = groupby((line.rstrip("\n").split("\t", 4) for line in stream), key=lambda hit: int(hit[0]))
-        number, hits = next(groups, (-1, iter(())))
-        for index, query in enumerate(queries):
-            rows = []
-            if index == number:
-                rows = [(header, int(start), own, other) for _, start, own, other, header in hits]
-                number, hits = next(groups, (-1, iter(())))
-            yield _covering(query, "query", rows, coverage)
-
-
-Row = tuple[str, int, str, str]  # header, first column from 1, and the aligned stretches of the query and the hit
+        done = 0
+        for number, hits in groupby((line.rstrip("\n").split("\t", 4) for line in stream), lambda hit: int(hit[0])):
+            yield from [[]] * (number - done)
+            yield [(header, int(start), own, other) for _, start, own, other, header in hits]
+            done = number + 1
+        yield from [[]] * (len(queries) - done)
 
 
 def _hmmer_row(hit: pyhmmer.plan7.Hit) -> Row:
@@ -140,14 +136,12 @@ def _covering(query: str, name: str, hits: list[Row], coverage: float) -> Alignm
 def _scan(profile: pyhmmer.plan7.HMM, database: PathLike, threads: int) -> tuple[list[Any], DigitalSequenceBlock, int]:
     """The database's hits, best first, their sequences, and its number of sequences."""
     hits, candidates, size = [], DigitalSequenceBlock(_AMINO), 0
-    with _reading(database) as sequences:
-        while block := sequences.read_block(residues=BLOCK_RESIDUES):
-            _check_protein(block, database)
-            found = _search(profile, block, threads)
-            names = {hit.name for hit in found}
-            candidates.extend(sequence for sequence in block if sequence.name in names)
-            hits += found
-            size += len(block)
+    for block in _blocks(database, BLOCK_RESIDUES):
+        found = _search(profile, block, threads)
+        names = {hit.name for hit in found}
+        candidates.extend(sequence for sequence in block if sequence.name in names)
+        hits += found
+        size += len(block)
     return sorted(hits, key=lambda hit: -hit.score), candidates, size
 
 
@@ -157,24 +151,30 @@ def _search(profile: pyhmmer.plan7.HMM, block: DigitalSequenceBlock, threads: in
 
 
 @contextmanager
-def _reading(database: PathLike) -> Iterator[Any]:
+def _opened(database: PathLike) -> Iterator[Any]:
+    """The plain bytes, as a stream: a sequence database may be larger than memory."""
+    with _explained(database), Path(database).open("rb") as raw:
+        stream = igzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        if stream.peek(3).startswith(codecs.BOM_UTF8):
+            stream.read(3)
+        yield stream
+
+
+@contextmanager
+def _explained(database: PathLike) -> Iterator[None]:
     try:
-        with igzip.open(database) if _is_gzipped(database) else Path(database).open("rb") as stream:
-            if stream.peek(3).startswith(codecs.BOM_UTF8):
-                stream.read(3)
-            with SequenceFile(stream, "fasta", digital=True, alphabet=_AMINO) as sequences:
-                yield sequences
+        yield
+    except InputError:
+        raise
     except (EOFError, OSError, ValueError, isal_zlib.error) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(f"cannot read {database} as a FASTA file of protein sequences: {error}") from None
 
 
-def _is_gzipped(path: PathLike) -> bool:
-    with Path(path).open("rb") as stream:
-        return stream.read(2) == b"\x1f\x8b"
-
-
-def _check_protein(block: DigitalSequenceBlock, database: PathLike) -> None:
-    if set("".join(sequence.textize().sequence for sequence in block[:100])) <= set("ACGTUN"):
-        raise InputError(f"{database} holds no protein sequences")
+def _blocks(database: PathLike, residues: int) -> Iterator[DigitalSequenceBlock]:
+    with _opened(database) as stream, SequenceFile(stream, "fasta", digital=True, alphabet=_AMINO) as sequences:
+        block = sequences.read_block(residues=residues)
+        if set("".join(sequence.textize().sequence for sequence in block[:100])) <= set("ACGTUN"):
+            raise InputError(f"{database} holds no protein sequences")
+        while block:
+            yield block
+            block = sequences.read_block(residues=residues)
