@@ -1,7 +1,8 @@
 """The template lookup: from query sequences to clustered templates and their consensus."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date
@@ -90,10 +91,15 @@ def find_templates(
     limits = limits or Limits()
     for start in range(0, len(queries), _BATCH):
         batch = queries[start : start + _BATCH]
-        with ThreadPoolExecutor(jobs) as pool:
-            search = partial(_search, library(database), limits)
-            pending = [[pool.submit(search, query, k) for k in range(len(query.sequences))] for query in batch]
-        yield from _look_up(database, batch, [[each.result() for each in hits] for hits in pending], limits)
+        yield from _look_up(database, batch, search_queries(database, batch, limits, jobs), limits)
+
+
+def search_queries(database: Database, queries: Sequence[Query], limits: Limits, jobs: int | None) -> list[list[Hits]]:
+    """The hits of each sequence of each query."""
+    search = partial(_search, _library(database), limits)
+    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+        pending = [[pool.submit(search, query, k) for k in range(len(query.sequences))] for query in queries]
+    return [[each.result() for each in hits] for hits in pending]
 
 
 def match_stored(database: Database, lookup: Lookup, assembly_id: str) -> Match | None:
@@ -102,16 +108,19 @@ def match_stored(database: Database, lookup: Lookup, assembly_id: str) -> Match 
     return _match(database, database.resolve(assembly_id)[0], graph, lookup.query, lookup.hits)
 
 
-def library(database: Database) -> Library:
+def assemblies_with(database: Database, hits: Iterable[Hits], limits: Limits) -> pl.DataFrame:
+    """The assemblies, released in time, that hold any of the sequences found."""
+    ids = {sequence_id(sequence) for found in hits for sequence in found}
+    stored = database.sql(sql.text("templates/candidates"), {"ids": sorted(ids) or [""]})
+    return stored.filter(pl.col("release_date") < limits.released_before) if limits.released_before else stored
+
+
+def _library(database: Database) -> Library:
     """The stored sequences, read once for each open database."""
     if database not in _libraries:
         found = database.connection.execute("select sequence from sequences where is_identified").fetchnumpy()
         _libraries[database] = make_library(found["sequence"].tolist())
     return _libraries[database]
-
-
-def assemblies_with(database: Database, sequences: set[str]) -> pl.DataFrame:
-    return database.sql(sql.text("templates/candidates"), {"ids": [*map(sequence_id, sequences)] or [""]})
 
 
 def _search(sequences: Library, limits: Limits, query: Query, index: int) -> Hits:
@@ -129,9 +138,7 @@ def _search(sequences: Library, limits: Limits, query: Query, index: int) -> Hit
 
 
 def _look_up(database: Database, queries: Sequence[Query], hits: list[list[Hits]], limits: Limits) -> Iterator[Lookup]:
-    stored = assemblies_with(database, {sequence for each in hits for found in each for sequence in found})
-    if limits.released_before:
-        stored = stored.filter(pl.col("release_date") < limits.released_before)
+    stored = assemblies_with(database, (found for each in hits for found in each), limits)
     rows = {row["assembly_id"]: row for row in stored.iter_rows(named=True)}
     holders = defaultdict(set)
     for assembly_id, row in rows.items():

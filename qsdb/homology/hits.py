@@ -63,6 +63,8 @@ def find_hits(query: str, library: Library, *, profile: HMM | None = None, e_val
         sequence = library.sequences[int(found.name)]
         if parts := _parts(codes, encode(sequence), found, size):
             hits[sequence] = parts
+    if query not in hits and query in library.sequences:  # HMMER discounts repeats such as collagen's to nothing
+        hits[query] = [Hit(np.arange(len(query), dtype=np.int32), len(query), len(query), 2.0 * len(query), 0.0)]
     return hits
 
 

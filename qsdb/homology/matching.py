@@ -108,7 +108,7 @@ def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) 
     for query in range(count):
         if any(query in role for role in roles):
             continue
-        # Its homologues all prefer another query sequence. It takes a type that the other can spare, or else shares one.
+        # Its homologues all prefer other query sequences. It takes a type that they can spare, or else shares one.
         offers = []
         for kind in dict.fromkeys(types):
             copies = [k for k, chain in enumerate(chains) if types[k] == kind and query in options[chain]]

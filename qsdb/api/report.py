@@ -1,0 +1,197 @@
+"""Reports on a database, a sequence cluster or a template lookup."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+import polars as pl
+
+from qsdb import sql
+from qsdb.database.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.database.selection import resolve_clusters
+from qsdb.database.trees import load_trees
+from qsdb.errors import InputError
+from qsdb.files import PathLike, replacing
+from qsdb.plots.cluster import cluster_figure
+from qsdb.plots.lookup import CONSERVED, MAX_GEOMETRIES, template_tree
+from qsdb.plots.overview import count_figure, heterogeneity_figure
+from qsdb.plots.page import Report, Section
+from qsdb.plots.saving import FORMATS, save
+
+_PAGES = ("html", "htm")
+
+Parts = tuple[str, str, list[Section]]  # title, lead and sections
+
+
+def report(
+    subject: PathLike | pl.DataFrame | None = None,
+    *,
+    output: PathLike | None = None,
+    plots: PathLike | None = None,
+    db: Database | PathLike | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    msa: PathLike | Sequence[PathLike] = (),
+    max_identity: float = 1.0,
+    released_before: date | str | None = None,
+    overwrite: bool = False,
+) -> Report:
+    """A report, with its matplotlib `figures`, its `tables` and its `html()`.
+
+    It is on the database; on the sequence clusters of a cluster, entry or assembly id; or on the templates of a FASTA
+    file, a sequence or the rows of `qsdb.templates`. `output` gets the page, or its first figure if it ends in .png,
+    .svg or .pdf. The folder `plots` gets every figure as PNG and SVG.
+    """
+    kind = Path(output).suffix[1:].lower() if output else "html"
+    if kind not in (*_PAGES, *FORMATS):
+        raise InputError(f"cannot write {output}; end its name with one of: .html, .{', .'.join(FORMATS)}")
+    database, threshold = as_database(db), check_threshold(threshold)
+    if isinstance(subject, pl.DataFrame):
+        parts = _on_templates(subject)
+    elif subject is not None and _is_sequences(subject):
+        from qsdb.api.templates import templates
+
+        limits = {"max_identity": max_identity, "released_before": released_before, "threshold": threshold}
+        parts = _on_templates(templates(subject, db=database, msa=msa, **limits))  # type: ignore[arg-type]
+    elif msa or max_identity < 1 or released_before:
+        raise InputError("--msa, --max-identity and --released-before apply only to the templates of a FASTA file")
+    elif subject is None:
+        parts = _on_database(database, threshold)
+    else:
+        parts = _on_clusters(database, os.fspath(subject), threshold)
+    made = Report(*parts, footer=f"Made by qsdb {version('qsdb')} from {database.path.name}.")
+    _write(made, output, kind in _PAGES, plots, overwrite)
+    return made
+
+
+def _is_sequences(subject: PathLike) -> bool:
+    text = os.fspath(subject)
+    is_typed = text.startswith(">") or (len(text) >= 20 and text.replace(":", "").isalpha())
+    is_named = os.sep in text or text.lower().removesuffix(".gz").endswith((".fasta", ".fa", ".faa", ".txt"))
+    return is_typed or is_named or os.path.isfile(text)  # noqa: PTH113
+
+
+def _write(made: Report, output: PathLike | None, is_page: bool, plots: PathLike | None, overwrite: bool) -> None:
+    pictures = {
+        Path(plots, f"{name}.{kind}"): figure
+        for name, figure in made.figures.items()
+        for kind in ("png", "svg")
+        if plots
+    }
+    if output and not is_page:
+        if not made.figures:
+            raise InputError(f"there is nothing to plot for {made.title}: a tree needs two oligomers; write .html")
+        pictures[Path(output)] = next(iter(made.figures.values()))
+    if not overwrite and (taken := [path for path in pictures if path.exists()]):
+        raise InputError(f"{taken[0]} exists; choose another name or pass --overwrite")
+    if output and is_page:
+        with replacing(output, overwrite=overwrite) as scratch:
+            scratch.write_text(made.html(), encoding="utf-8")
+    for path, figure in pictures.items():
+        save(figure, path, overwrite=overwrite)
+
+
+def _on_database(database: Database, threshold: float) -> Parts:
+    size, here = (
+        database.sql(sql.text("queries/summary")).row(0, named=True),
+        database.stats(threshold).row(0, named=True),
+    )
+    lead = (
+        f"{size['entries']:,} entries give {size['assemblies']:,} assemblies in {size['clusters']:,} sequence clusters."
+    )
+    if here["sequence_clusters"]:
+        lead += (
+            f" Of the {here['sequence_clusters']:,} clusters with two or more oligomers, {here['fraction']:.0%} hold "
+            f"more than one quaternary structure at a QS-score of {threshold:g}."
+        )
+    sections = [
+        Section(
+            "heterogeneity",
+            "Heterogeneity",
+            "Sequence clusters with two or more oligomers, by the number of QS clusters that complete linkage cuts "
+            "them into. The lines count only author-determined assemblies, or only differences between entries.",
+            heterogeneity_figure(database.stats([step / 20 for step in range(20)]), threshold),
+        ),
+        Section(
+            "stoichiometries",
+            "Stoichiometries",
+            "The commonest, each counted once in a sequence cluster.",
+            count_figure(database.sql(sql.text("report/stoichiometries"))),
+        ),
+        Section(
+            "symmetries",
+            "Symmetries",
+            "The commonest among oligomers, counted in the same way. H is a helix.",
+            count_figure(database.sql(sql.text("report/symmetries"))),
+        ),
+        Section(
+            "heterogeneous_clusters",
+            "The most heterogeneous clusters",
+            "Give a cluster id to qsdb report to see its tree.",
+            database.sql(sql.text("report/heterogeneous_clusters"), {"threshold": threshold}),
+        ),
+    ]
+    return f"Quaternary structure in {database.path.name}", lead, sections
+
+
+def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
+    ids = resolve_clusters(database, id)
+    trees, names, leads, sections = dict(load_trees(database.connection, ids)), [], [], []
+    for cluster_id in ids:
+        cluster = database.sql("from clusters where cluster_id = ?", [cluster_id]).row(0, named=True)
+        members = database.sql(sql.text("report/cluster_members"), {"cluster": cluster_id, "threshold": threshold})
+        structures = members.unique("structure_id", keep="first", maintain_order=True)
+        names.append(cluster["name"])
+        leads.append(
+            f"Cluster {cluster_id} has {_count(len(members), 'assembly', 'assemblies')} from "
+            f"{_count(cluster['entry_count'], 'entry', 'entries')}, in "
+            f"{_count(len(structures), 'quaternary structure', 'quaternary structures')} "
+            f"at a QS-score of {threshold:g}."
+        )
+        key, of = (f"_{cluster_id}", f" of {cluster['name']}") if len(ids) > 1 else ("", "")
+        text = "The best example of each. The consensus is its share of the votes, one for each entry."
+        shown = structures.drop("structure_id", "is_author", "method")
+        sections.append(Section(f"structures{key}", f"Quaternary structures{of}", text, shown))
+        if tree := trees.get(cluster_id):
+            shapes = dict(members.select("assembly_id", "stoichiometry").rows())
+            labels = [f"{leaf}  {shapes[leaf][:12]}" for leaf in tree.leaves]
+            text = "The oligomers by complete linkage. The dashed line is the threshold; QS clusters are boxed."
+            figure = cluster_figure(labels, tree.matrix, tree.merges, threshold)
+            sections.append(Section(f"tree{key}", f"Dendrogram and QS-scores{of}", text, figure))
+        shown = members.drop("structure_id", "entries", "crystal_forms")
+        sections.append(Section(f"assemblies{key}", f"Assemblies{of}", "QS cluster 0 holds the monomers.", shown))
+    return names[0] if len(ids) == 1 else f"The sequence clusters of {id}", " ".join(leads), sections
+
+
+def _on_templates(templates: pl.DataFrame) -> Parts:
+    from qsdb.api.templates import likely_structures, verdict
+
+    if not len(templates):
+        raise InputError("there are no templates to report on")
+    if templates["query"].n_unique() > 1:
+        raise InputError(f"a report is on one query, and these are {templates['query'].n_unique()}; give one of them")
+    counts = ("support", "templates", "crystal_forms", "sequence_clusters")
+    shape = ("identity", "coverage", "stoichiometry", "geometry", "predicted_qs", "other_chains")
+    structures = likely_structures(templates).rename({"assembly_id": "best_template"})
+    sections = [
+        Section(
+            "structures",
+            "Quaternary structures",
+            "Support gives each crystal form one voice, which is the louder the closer its sequence is to the query.",
+            structures.select("geometry", "stoichiometry", *counts, "best_template", "identity", "title"),
+        ),
+        Section(
+            "tree",
+            "Templates by state, stoichiometry and geometry",
+            f"Up to {MAX_GEOMETRIES} geometries, with their shares of the entries. The green thread leads to templates "
+            f"with a predicted QS-score above {CONSERVED}.",
+            template_tree(templates),
+        ),
+        Section("templates", "Templates", "The best first.", templates.select("assembly_id", *shape, "title")),
+    ]
+    return f"Templates of {templates['query'][0]}", verdict(templates), sections
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
