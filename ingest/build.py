@@ -60,11 +60,11 @@ def build(
     names = ["entries", "clusters", "scores", "trees"] + ["interfaces"] * interfaces + ["evolution"] * any(signals)
     stages = [import_module(f"qsdb.ingest.{name}") for name in names if find_spec(f"qsdb.ingest.{name}")]
     methods = [stage.VERSION for stage in stages], [sql.text(name) for name in sql.names("tables") + sql.names("views")]
-    signature = hashlib.sha256(repr((files, methods)).encode()).hexdigest()
+    signature = hashlib.sha256(repr((sorted(files.items()), methods)).encode()).hexdigest()
     with writer_lock(path):
         if path.exists():
             with Database(path) as old:
-                if not (prune or any(signals)) and old.sql("from qsdb_format")["signature"][0] == signature:
+                if not (prune or any(signals)) and old.sql(sql.text("jobs/is_up_to_date"), [signature]).item():
                     logger.info("%s is up to date: %s", path, _summary(old))
                     return old.sql("from build_stages").clear()
         try:
@@ -72,7 +72,7 @@ def build(
                 closing(Workers(jobs, scheduler)) as workers,
                 work_file(path, command=[sorted(map(str, given)), prune], signature=signature, jobs=jobs) as connection,
             ):
-                job = Job(connection, workers, given, files, prune, signals[0], signals[1], progress)
+                job = Job(connection, workers, given, files, path, prune, signals[0], signals[1], progress)
                 report = pl.DataFrame([_run(stage, job) for stage in stages])
                 connection.execute("delete from build_stages")
                 job.insert("build_stages", report)

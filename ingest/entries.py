@@ -13,7 +13,7 @@ from qsdb.ingest.workers import batched
 from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.files import files_under
-from qsdb.ids import entry_id_of, is_structure_name
+from qsdb.ids import entry_id_of, is_companion, is_structure_name
 
 NAME = "ingest"
 VERSION = "1"
@@ -25,11 +25,15 @@ _FILE_BYTES = 10_000  # what a file costs beyond its size
 
 def list_files(paths: Sequence[Path], database: Path, *, prune: bool) -> dict[str, tuple[int, int]]:
     """Each file given, with its size and time of modification. The database's own files are left out."""
-    files, own = {}, (database.name, f"{database.name}.wal")
+    files = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"there is no file or folder {path}" + ("; nothing was pruned" if prune else ""))
-        found = [file for file in files_under(path) if file.name not in own] if path.is_dir() else [path]
+        found = (
+            [file for file in files_under(path) if not f"{file}.".startswith(f"{database}.")]
+            if path.is_dir()
+            else [path]
+        )
         if prune and path.is_dir() and not any(is_structure_name(file.name) for file in found):
             raise InputError(f"{path} holds no structure files; nothing was pruned, in case it is not mounted")
         for file in found:
@@ -94,10 +98,12 @@ def _plan(job: Job, tried: set[str]) -> list[Source]:
     for path, status in job.files.items():
         if path in tried or seen.get(path) == (*status, True):
             continue
-        if path in named or is_structure_name(path):
-            claims[entry_id_of(path)].append(path)
-        else:
+        if path not in named and not is_structure_name(path):
             refused.append(skipped_file(path, "its name does not end in .cif, .pdb or .ent, with or without .gz"))
+        elif path not in named and is_companion(path):
+            refused.append(skipped_file(path, "it accompanies an archive entry, which is read from its own file"))
+        else:
+            claims[entry_id_of(path)].append(path)
     sources = []
     for entry_id, paths in claims.items():
         owner, stored_hash = owners.get(entry_id, (None, None))

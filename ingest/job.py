@@ -4,7 +4,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ class Job:
     workers: Workers
     paths: Sequence[Path]  # as given
     files: Mapping[str, tuple[int, int]]  # under them: size and time of modification
+    db: Path = Path()  # where the finished database goes
     prune: bool = False
     alignments: Path | None = None
     sequence_db: Path | None = None
@@ -62,18 +63,22 @@ class Job:
                 if "entry_id" in self.connection.table(table).columns:
                     self.connection.execute(f"delete from {table} where entry_id in (from gone_entries)")
 
-    @contextmanager
-    def progress(self, label: str, total: float) -> Iterator[Callable[[float], None]]:
-        """A function that advances a bar on stderr."""
-        if not (self.show_progress and total):
-            yield lambda _: None
-            return
-        from rich.console import Console
-        from rich.progress import Progress
+    def progress(self, label: str, total: float) -> AbstractContextManager[Callable[[float], None]]:
+        return progress_bar(label, total, is_shown=self.show_progress)
 
-        with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(label, total=total)
-            yield lambda amount: bar.advance(task, amount)
+
+@contextmanager
+def progress_bar(label: str, total: float, *, is_shown: bool) -> Iterator[Callable[[float], None]]:
+    """A function that advances a bar on stderr."""
+    if not (is_shown and total):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda amount: bar.advance(task, amount)
 
 
 def gathered(results: Iterable[tuple[Rows, float]], limit: float) -> Iterator[Rows]:

@@ -15,7 +15,7 @@ _MODULES = {
     "demo": "ingest.demo",
     "export": "api.export",
     "fetch": "ingest.fetch",
-    "fingerprint": "api.evolution",
+    "fingerprint": "api.fingerprint",
     "model": "api.model",
     "msa": "api.evolution",
     "open": "database.connection",

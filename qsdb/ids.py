@@ -22,6 +22,13 @@ def is_structure_name(name: str) -> bool:
     return _SUFFIX.search(name) is not None
 
 
+def is_companion(path: str) -> bool:
+    """Whether a file is one of the others in an entry's folder of the archive: structure factors, assemblies..."""
+    folders = PurePath(path).parts[-3:-1]
+    entry_id = next((pdb_id(folder) for folder in folders if folder.startswith("pdb_")), None)
+    return entry_id is not None and entry_id_of(path) != entry_id
+
+
 def is_built_assembly(name: str) -> bool:
     """Whether a file is named as wwPDB names ready-built assemblies: `1abc.pdb1`, `1abc-assembly1.cif`."""
     return re.search(r"-assembly\d+$", entry_id_of(name)) is not None

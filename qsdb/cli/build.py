@@ -27,6 +27,35 @@ def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
         print_rows(database.sql(query), Format.table)
 
 
+def fetch(
+    to: Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder of the mirror.")],
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Such as 4hhb or pdb_00004hhb.")] = None,
+    id_list: Annotated[Path | None, typer.Option("--list", metavar="FILE", help="A file of ids.")] = None,
+    all: Annotated[bool, typer.Option("--all", help="Follow the archive: new, revised and obsolete entries.")] = False,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The server; by default QSDB_BASE_URL, or else wwPDB's.")
+    ] = None,
+    connections: Annotated[int, typer.Option(help="Downloads at once.")] = 8,
+    retries: Annotated[int, typer.Option(help="Further tries of a download that fails.")] = 4,
+    format: FormatOption = Format.table,
+) -> None:
+    """Download entries, or keep a mirror current. With --all, only the changes are listed."""
+    rows = qsdb.fetch(
+        ids or [],
+        to=to,
+        id_list=id_list,
+        all=all,
+        base_url=base_url,
+        connections=connections,
+        retries=retries,
+        progress=sys.stderr.isatty(),
+    )
+    print_rows(rows.filter(rows["status"] != "present") if all else rows, format)
+    if len(failed := rows.filter(status="failed")):
+        entry_id, detail = failed.select("entry_id", "detail").row(0)
+        raise qsdb.QsdbError(f"{len(failed):,} of {len(rows):,} could not be fetched; {entry_id}: {detail}")
+
+
 def build(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="mmCIF or PDB files, or folders of them.")],
     db: DbOption = None,
@@ -60,4 +89,4 @@ def build(
         print_rows(stages, format)
 
 
-COMMANDS = (demo, build)
+COMMANDS = (demo, fetch, build)

@@ -20,7 +20,7 @@ DEFAULT_THRESHOLD = 0.5
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
 
-_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
+_READING = ("SELECT", "EXPLAIN", "PRAGMA", "CALL", "MULTI")  # the last is PIVOT
 
 
 class Database:
@@ -77,8 +77,7 @@ class Database:
             statements = self.connection.extract_statements(query)
             if not statements:
                 raise InputError("the query is empty")
-            # PIVOT first makes a temporary type of its columns, in a statement that has no text of its own.
-            if statements[-1].type not in _READING or any(part.query.strip() for part in statements[:-1]):
+            if len(statements) > 1 or statements[0].type.name not in _READING:
                 raise InputError("the database is read-only: give one SELECT query (`qsdb export` writes files)")
             return self.connection.sql(query, params=parameters)
         except duckdb.Error as error:

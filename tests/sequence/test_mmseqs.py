@@ -1,0 +1,16 @@
+import numpy as np
+
+from qsdb.sequence.mmseqs import cluster_sequences
+from tests.synthetic import random_sequence
+
+
+def test_clusters_need_identity_and_coverage_and_one_hand():
+    rng = np.random.default_rng(0)
+    protein, other = random_sequence(rng, 120), random_sequence(rng, 120)
+    mutant = "".join("W" if k % 25 == 12 else letter for k, letter in enumerate(protein))
+    homologue = "".join("W" if k % 4 == 2 else letter for k, letter in enumerate(protein))
+    sequences = [protein + "HHHHHH", protein, mutant, homologue, protein + other, protein.lower(), mutant.lower()]
+    found = cluster_sequences(sequences)
+    assert found[:5] == [0, 0, 0, 3, 4]
+    assert found[5] == found[6] != 0
+    assert [6 - index for index in cluster_sequences(sequences[::-1])][::-1] == found

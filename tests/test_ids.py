@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from qsdb.errors import InputError
+from qsdb.id_lists import read_id_list
+from qsdb.ids import entry_id_of, extended_id, is_companion, pdb_id
+
+
+@pytest.mark.parametrize(
+    ("name", "entry_id"),
+    [
+        ("hh/4hhb.cif.gz", "4hhb"),
+        ("pdb4hhb.ent.gz", "4hhb"),
+        ("4HHB.PDB", "4hhb"),
+        ("pdb_00004hhb.cif.gz", "4hhb"),
+        ("PDB_1ABC5678.cif", "pdb_1abc5678"),
+        ("4hhb_updated.cif", "4hhb"),
+        ("4hhb.pdb2.gz", "4hhb-assembly2"),
+        ("pdb_00004hhb-assembly1.cif.gz", "4hhb-assembly1"),
+        ("My modèle.v2.CIF", "My modèle.v2"),
+        ("pdb1.pdb", "pdb1"),
+    ],
+)
+def test_ids_of_files(name, entry_id):
+    assert entry_id_of(name) == entry_id
+
+
+def test_companions_in_the_new_layout():
+    folder = "hh/pdb_00004hhb"
+    assert not is_companion(f"{folder}/structures/pdb_00004hhb.cif.gz")
+    assert is_companion(f"{folder}/assemblies/pdb_00004hhb-assembly1.cif.gz")
+    assert not is_companion("pdb_files/model.cif")
+
+
+def test_any_text_has_an_id_and_pdb_ids_round_trip():
+    rng, valid = np.random.default_rng(0), 0
+    for _ in range(3000):
+        text = "".join(
+            rng.choice(["pdb", "_", "0000", "1a", "BC", ".", "cif", "gz", "-assembly1", "\n", "é"], 2 + rng.integers(4))
+        )
+        assert entry_id_of(text) or not text.strip(".")
+        if found := pdb_id(text):
+            assert pdb_id(extended_id(found)) == found
+            valid += 1
+    assert valid
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4hhb\n1e10\n",
+        "4hhb, 1e10",
+        "\ufeff# mine\r\n4hhb\r\n\r\n1e10;\r\n4hhb",
+        'My list\n\nyear;PDB ID\n1984;"4hhb"\n;\n2000;1e10\n',
+        'entry_id,title\n4hhb,"a, b"\n1e10,c\n',
+    ],
+)
+def test_lists_as_people_save_them(tmp_path, text):
+    (tmp_path / "ids.csv").write_bytes(text.encode())
+    assert read_id_list(tmp_path / "ids.csv") == ["4hhb", "1e10"]
+
+
+def test_an_id_that_a_spreadsheet_took_for_a_number(tmp_path):
+    (tmp_path / "ids.csv").write_text("4hhb\n1.00E+10\n")
+    with pytest.raises(InputError, match="spreadsheet"):
+        read_id_list(tmp_path / "ids.csv")
