@@ -65,15 +65,20 @@ def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
 
 
 def verdict(templates: pl.DataFrame) -> str:
-    """One query's best-supported structure, in words."""
+    """What one query's templates say, in words."""
+    leading = list(likely_structures(templates).head(3).iter_rows(named=True))
+    shapes = ["a monomer" if row["chain_count"] == 1 else row["stoichiometry"] for row in leading]
+    name, support = leading[0]["query"], leading[0]["support"]
+    if support < 0.5 and len(leading) > 1:
+        shares = ", ".join(f"{shape} ({row['support']:.0%})" for shape, row in zip(shapes, leading, strict=True))
+        return f"{name} has several likely structures. The best supported: {shares}."
     rows = templates.filter(geometry=1)
-    best, bound = rows.row(0, named=True), rows.filter(pl.col("other_chains") > 0)
-    shape = "a monomer" if best["chain_count"] == 1 else best["stoichiometry"]
-    text = f"{best['query']} is most likely {shape}, with {best['support']:.0%} of the support."
-    if 2 * len(bound) <= len(rows):
-        return text
-    whole = f"{bound['assembly_id'][0]} is {bound['assembly_stoichiometry'][0]}"
-    return f"{text} In {len(bound)} of those {len(rows)} templates it is bound to other chains: {whole} as a whole."
+    closest, bound = rows.select(pl.max("identity")).item(), rows.filter(pl.col("other_chains") > 0)
+    text = f"{name} is most likely {shapes[0]}, with {support:.0%} of the support, at up to {closest:.0%} identity."
+    if 2 * len(bound) > len(rows):
+        whole = f"{bound['assembly_id'][0]} as a whole is {bound['assembly_stoichiometry'][0]}"
+        text += f" Most of those templates hold other proteins too: {whole}."
+    return text
 
 
 def ranked_templates(

@@ -1,0 +1,120 @@
+"""Templates, search and splits on the archive."""
+
+import numpy as np
+import polars as pl
+import pyhmmer
+import pytest
+
+import qsdb
+from benchmarks.common import DATA, archive_db
+from qsdb.database.templates import Limits, Query, find_templates
+from qsdb.homology.hits import E_VALUE, find_hits
+from qsdb.homology.prefilter import make_library
+
+HAEMOGLOBIN, PROTEASE, ISOMERASE, FERRITIN, LYSOZYME, INSULIN = "4hhb", "1a30", "3qsr", "4oyn", "3lzt", "1znj"
+
+AMINO = pyhmmer.easel.Alphabet.amino()
+
+
+@pytest.fixture(scope="module")
+def database():
+    return qsdb.open(archive_db())
+
+
+def sequences_of(database, assembly_id):
+    rows = database.sql(
+        "from assembly_chains join chains using (entry_id, chain_index) join sequences using (sequence_id) "
+        "where assembly_id = ? and chain_type is not null order by chain_type, chain_index",
+        [assembly_id],
+    )
+    return rows.unique("chain_type", maintain_order=True)["sequence"].to_list()
+
+
+def phmmer(queries, sequences):
+    def digital(texts):
+        named = (pyhmmer.easel.TextSequence(name=str(k), sequence=text) for k, text in enumerate(texts))
+        return pyhmmer.easel.DigitalSequenceBlock(AMINO, (each.digitize(AMINO) for each in named))
+
+    for hits in pyhmmer.phmmer(digital(queries), digital(sequences), cpus=1, E=E_VALUE):
+        yield {sequences[int(hit.name)]: hit.best_domain.alignment for hit in hits.reported if hit.domains}
+
+
+def identity_and_length(alignment):
+    pairs = zip(alignment.hmm_sequence.upper(), alignment.target_sequence.upper(), strict=True)
+    same = [a == b for a, b in pairs if a.isalpha() and b.isalpha()]
+    return np.mean(same), len(same)
+
+
+@pytest.mark.parametrize(
+    ("entry_id", "expected"),
+    [(HAEMOGLOBIN, "A2B2"), (PROTEASE, "A2"), (ISOMERASE, "A2"), (FERRITIN, "A24"), (LYSOZYME, "A")],
+)
+def test_textbook_proteins(database, entry_id, expected):
+    rows = qsdb.templates(sequences_of(database, f"{entry_id}-1"), db=database)
+    best = rows.filter(geometry=1).row(0, named=True)
+    print(f"\n{entry_id}: {best['stoichiometry']}, support {best['support']:.2f}, {len(rows)} templates")
+    assert best["stoichiometry"] == rows["stoichiometry"][0] == expected
+
+
+def test_insulin_shows_its_states(database):
+    rows = qsdb.templates(sequences_of(database, f"{INSULIN}-1"), db=database).unique("geometry")
+    shares = dict(rows.group_by("stoichiometry").agg(pl.sum("support").round(2)).rows())
+    print(f"\ninsulin: {shares}")
+    assert min(shares[state] for state in ("AB", "A2B2", "A6B6")) > 0.1
+
+
+def test_the_prefilter_keeps_what_phmmer_finds(database):
+    sequences = database.sql("from sequences where is_identified and sequence = upper(sequence) order by 1")
+    sequences = sequences["sequence"].to_list()
+    queries, library = [each for each in sequences if len(each) >= 50][::8], make_library(sequences)
+    pairs = []
+    for query, expected in zip(queries, phmmer(queries, sequences), strict=True):
+        found = find_hits(query, library)
+        pairs += [(identity_and_length(each)[0], sequence in found) for sequence, each in expected.items()]
+    identities, kept = np.array(pairs).T
+    for low, high, floor in ((0, 0.25, 0.9), (0.25, 0.3, 0.97), (0.3, 1.01, 0.995)):
+        chosen = kept[(low <= identities) & (identities < high)]
+        print(f"\nidentity {low} to {high}: {chosen.mean():.3f} of {len(chosen)} hits of {len(queries)} queries")
+        assert chosen.mean() >= floor
+
+
+@pytest.mark.parametrize("max_identity", [0.95, 0.5])
+def test_support_picks_the_stoichiometry(database, max_identity):
+    """One assembly that QSbio is sure of from each sequence cluster, with no template from its own entry."""
+    labels = pl.read_csv(DATA / "qsbio.tsv", separator="\t", infer_schema=False)
+    ids = (labels["entry_id"] + "-" + labels["assembly"]).to_list()
+    targets = database.sql("from assemblies where assembly_id in ? order by 1", [ids])
+    targets = targets.drop_nulls("cluster_id").unique("cluster_id", maintain_order=True).to_dicts()
+    queries = [
+        Query(tuple(sequences_of(database, each["assembly_id"])), excluded=frozenset([each["entry_id"]]))
+        for each in targets
+    ]
+    rules = {"closest": pl.col("identity") * pl.col("coverage"), "entries": "consensus_geometry", "support": "support"}
+    right = [
+        [
+            lookup.templates.sort(by, descending=True, maintain_order=True)["stoichiometry"][0]
+            == target["stoichiometry"]
+            for by in rules.values()
+        ]
+        for target, lookup in zip(targets, find_templates(database, queries, Limits(max_identity)), strict=True)
+        if lookup.matches
+    ]
+    shares = dict(zip(rules, np.mean(right, axis=0).round(3).tolist(), strict=True))
+    print(f"\nup to {max_identity}: {len(right)} of {len(targets)} have templates; right by {shares}")
+    assert shares["support"] >= max(0.7, shares["closest"] - 0.02, shares["entries"] - 0.02)
+
+
+def test_a_second_search_finds_no_homologue_across_a_split(database, tmp_path):
+    qsdb.export(tmp_path, db=database, split=0.2, identity=0.3)
+    chains = database.sql("from chains join sequences using (sequence_id) where is_identified")
+    splits = pl.read_parquet(tmp_path / "splits.parquet")
+    test, train = (
+        chains.join(splits.filter(split=side), on="entry_id")["sequence"].unique().sort().to_list()
+        for side in ("test", "train")
+    )
+    found = [identity_and_length(each) for hits in phmmer(test, train) for each in hits.values()]
+    leaks = [(round(float(identity), 3), length) for identity, length in found if identity >= 0.3 and length >= 50]
+    share, largest = (splits["split"] == "test").mean(), splits["homology_group"].unique_counts().max()
+    print(f"\ntest share {share:.3f}, largest group {largest}, {len(test)} by {len(train)} sequences, leaks {leaks}")
+    assert abs(share - 0.2) < 0.02
+    assert not leaks
