@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from qsdb.errors import InputError
 from qsdb.interface.atoms import ACCEPTOR, ANION, CATION, DONOR, HYDROPHOBIC, RING
 from qsdb.interface.surface import Surface, hidden_points, open_areas
+from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import UNKNOWN
 from qsdb.structure.model import O
 
@@ -28,6 +28,8 @@ class Side:
     surface: Surface
     atoms: np.ndarray  # (N,) int32, rising: index in the chain
     xyz: np.ndarray  # (N, 3) float32, in the first chain's frame
+    partner_xyz: np.ndarray  # the partner's near atoms, in this chain's own frame
+    partner_radii: np.ndarray
     atom_buried: np.ndarray  # (N,) Å²
     buried: np.ndarray  # (R,) Å²
 
@@ -35,6 +37,11 @@ class Side:
     def is_core(self) -> np.ndarray:
         """(R,) bool: Fukasawa's core, the surface residues that lose over 95% of their area."""
         return self.surface.is_surface & (self.buried > CORE_SHARE * self.surface.residue_areas)
+
+    def area_if_grown(self, growth: float) -> float:
+        """The area that this side would lose if the partner's atoms were larger by `growth` Å."""
+        radii = self.partner_radii + np.float32(growth)
+        return float(_lost_areas(self.surface, self.atoms, self.partner_xyz, radii).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +81,19 @@ def bury(first: Surface, second: Surface, operator: np.ndarray) -> Burial:
 
 
 def _side(surface: Surface, atoms: np.ndarray, xyz: np.ndarray, partner: np.ndarray, radii: np.ndarray) -> Side:
-    buried = np.zeros(len(atoms))
-    exposed = np.flatnonzero(surface.atom_areas[atoms])
-    rows = atoms[exposed]
-    own_radii = surface.radii[rows]
+    buried, chain = _lost_areas(surface, atoms, partner, radii), surface.chain
+    by_residue = np.bincount(chain.atom_residues[atoms], buried, len(chain.positions))
+    return Side(surface, atoms, xyz, partner, radii, buried, by_residue)
+
+
+def _lost_areas(surface: Surface, atoms: np.ndarray, partner: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    areas = surface.atom_areas.take(atoms)
+    exposed = np.flatnonzero(areas)
+    rows = atoms.take(exposed)
+    own_radii = surface.radii.take(rows)
     hidden = hidden_points(surface.xyz.take(rows, 0), own_radii, partner, radii) | surface.hidden.take(rows, 0)
-    buried[exposed] = surface.atom_areas[rows] - open_areas(hidden, own_radii)
-    chain = surface.chain
-    return Side(surface, atoms, xyz, buried, np.bincount(chain.atom_residues[atoms], buried, len(chain.positions)))
+    areas[exposed] -= open_areas(hidden, own_radii)
+    return areas
 
 
 def _describe(side: Side, xyz: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -96,7 +108,7 @@ def _moved_back(operator: np.ndarray, xyz: np.ndarray) -> np.ndarray:
     return ((xyz - operator[:, 3]) @ np.linalg.inv(operator[:, :3]).T).astype(np.float32)
 
 
-@njit(cache=True)
+@kernel
 def _moved(operator: np.ndarray, xyz: np.ndarray) -> np.ndarray:
     moved = np.empty_like(xyz)
     for atom in range(len(xyz)):
@@ -106,7 +118,7 @@ def _moved(operator: np.ndarray, xyz: np.ndarray) -> np.ndarray:
     return moved
 
 
-@njit(cache=True)
+@kernel
 def _in_reach(xyz: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The atoms in or beside a cell that holds one of the others. The grid wraps around, which only adds a few."""
     rows = np.zeros((32, 32), np.uint32)  # a bit for each cell along z
@@ -125,12 +137,12 @@ def _in_reach(xyz: np.ndarray, others: np.ndarray) -> np.ndarray:
     return found[:count]
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _cell(coordinate: float) -> int:
     return int(np.floor(coordinate * (1 / NEAR))) & 31
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each chain's atoms within NEAR of the other, and the pairs of them in contact with their distances."""
     atoms_a, atoms_b = _in_reach(first, second), _in_reach(second, first)
@@ -166,7 +178,7 @@ def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.n
     return atoms_a[:kept], atoms_b[:kept_b], pairs[:count].copy(), distances[:count].copy()
 
 
-@njit(cache=True)
+@kernel
 def _bonds(pairs: np.ndarray, distances: np.ndarray, first: tuple, second: tuple) -> tuple:
     """The bonds of each pair of atoms; then the pairs of residues, and theirs."""
     atoms_a, residues_a, starts_a, xyz_a, chemistry_a, buried_a, can_pair_a = first
@@ -201,12 +213,12 @@ def _bonds(pairs: np.ndarray, distances: np.ndarray, first: tuple, second: tuple
     return bonds, residue_pairs[:count], residue_bonds[:count]
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _match(kind_a: int, kind_b: int, one: int, other: int) -> bool:
     return bool(kind_a & one and kind_b & other) or bool(kind_a & other and kind_b & one)
 
 
-@njit(cache=True)
+@kernel
 def _faces(xyz: np.ndarray, atom: int, start: int, stop: int, partner: np.ndarray) -> bool:
     """Whether the partner lies 90° or more from each of the atom's bonds within its residue."""
     for other in range(start, stop):
@@ -219,7 +231,7 @@ def _faces(xyz: np.ndarray, atom: int, start: int, stop: int, partner: np.ndarra
     return True
 
 
-@njit(cache=True)
+@kernel
 def _ring(xyz: np.ndarray, chemistry: np.ndarray, start: int, stop: int, atom: int) -> np.ndarray:
     """The centre and unit normal of the ring that `atom` is in; for any other atom, its place and no normal."""
     members = [other for other in range(start, stop) if chemistry[other] & chemistry[atom] & RING] or [atom]

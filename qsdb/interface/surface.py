@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from numba import njit
 
 from qsdb.interface.atoms import CHEMISTRY, RADII, REFERENCE_AREAS
+from qsdb.kernels import kernel
 from qsdb.structure.model import Chain
 from qsdb.structure.operators import apply
 
@@ -24,7 +24,6 @@ CORE, SURFACE, INTERFACE = range(3)  # Bertoni's regions
 _WORDS = POINTS // 64
 _SIDE = 40  # of the square onto which directions are unfolded
 _LEVELS = 64  # of a cap's cosine
-_REACH = 2 * (float(RADII.max()) + PROBE)
 _MAX_CELLS = 128  # along an axis
 
 
@@ -90,7 +89,7 @@ def hidden_points(xyz: np.ndarray, radii: np.ndarray, others: np.ndarray, other_
     return _hidden_points(xyz, radii, others, other_radii, _caps())
 
 
-@njit(cache=True)
+@kernel
 def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """(A,): the area of the points that are not hidden."""
     areas = np.empty(len(radii))
@@ -102,7 +101,7 @@ def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
     return areas
 
 
-@njit(cache=True)
+@kernel
 def _count_bits(word: np.uint64) -> int:
     count = 0
     while word:  # the compiler knows this loop as one instruction
@@ -126,7 +125,7 @@ def _caps() -> np.ndarray:
     return np.packbits(inside, axis=2).view(np.uint64).reshape(-1, _WORDS)
 
 
-@njit(cache=True)
+@kernel
 def _sort_into_cells(xyz: np.ndarray, low: np.ndarray, scale: np.ndarray, shape: np.ndarray) -> tuple:
     """Atoms in order of their cell, and where each cell starts. Those outside the grid come last."""
     total = shape[0] * shape[1] * shape[2]
@@ -148,16 +147,17 @@ def _sort_into_cells(xyz: np.ndarray, low: np.ndarray, scale: np.ndarray, shape:
     return order, starts
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _hidden_points(
     xyz: np.ndarray, radii: np.ndarray, others: np.ndarray, other_radii: np.ndarray, caps: np.ndarray
 ) -> np.ndarray:
     low, scale, shape = np.empty(3), np.empty(3), np.empty(3, np.int64)
+    reach = _largest(radii) + _largest(other_radii)
     for axis in range(3):
         least = most = xyz[0, axis]
         for atom in range(len(xyz)):
             least, most = min(least, xyz[atom, axis]), max(most, xyz[atom, axis])
-        size = max(_REACH, (most - least) / _MAX_CELLS)
+        size = max(reach, (most - least) / _MAX_CELLS)
         low[axis], scale[axis] = least - 1.01 * size, 1 / size  # an empty cell on each side
         shape[axis] = int((most - low[axis]) / size + 0.01) + 2
     order, starts = _sort_into_cells(xyz, low, scale, shape)
@@ -197,7 +197,15 @@ def _hidden_points(
     return hidden
 
 
-@njit(cache=True, inline="always")
+@kernel
+def _largest(values: np.ndarray) -> float:
+    largest = 0.0
+    for value in values:
+        largest = max(largest, value)
+    return largest
+
+
+@kernel(inline="always")
 def _cap_row(x: np.float32, y: np.float32, z: np.float32, radius: np.float32, other: np.float32) -> np.int32:
     """The row in `_caps` for a sphere of radius `other` at (x, y, z) from the centre of one of `radius`."""
     zero, one = np.float32(0), np.float32(1)

@@ -2,7 +2,7 @@
 
 A table has a row for each node: `node` (its row number), `is_root`, `feature` (null for a leaf), `threshold`,
 `low` (the next node if the value is at most the threshold), `high`, `missing` (if it is null) and `value`.
-`sql/interfaces/trees.sql` evaluates the same tables inside a database.
+`tree_sums`, a macro in every database, evaluates the same tables.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numba import njit
+
+from qsdb.errors import InputError
+from qsdb.kernels import kernel
 
 SCHEMA = pl.Schema(
     {
@@ -69,6 +71,9 @@ class Trees:
         self.features = table["feature"].drop_nulls().unique().sort().to_list()
         columns = table["feature"].cast(pl.Enum(self.features)).to_physical().cast(pl.Int32)
         links = table.select(columns, "low", "high", "missing").fill_null(-1).to_numpy(order="c", writable=True)
+        children, own = links[links[:, 0] >= 0, 1:], np.flatnonzero(links[:, 0] >= 0)[:, None]
+        if not (len(table) and (own < children).all() and (children < len(table)).all()):
+            raise InputError("its trees are empty, or their nodes do not lead down to leaves")
         numbers = table.select("threshold", "value").to_numpy(order="c", writable=True)
         self._arrays = np.flatnonzero(table["is_root"].to_numpy()), links, numbers
 
@@ -116,7 +121,7 @@ def _boosted_tree(nodes: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-@njit(cache=True)
+@kernel
 def _walk(rows: np.ndarray, roots: np.ndarray, links: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sums, moves = np.zeros(len(rows)), np.zeros(rows.shape)
     for row in range(len(rows)):

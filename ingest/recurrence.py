@@ -1,0 +1,92 @@
+"""The last part of the interface stage: families of homologues, and groups of the same interface within them."""
+
+import hashlib
+import tempfile
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import polars as pl
+from qsdb.ingest.job import Job
+from qsdb.ingest.workers import batched
+
+from qsdb import sql
+from qsdb.errors import QsdbError
+from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+
+# Greedy from the longest sequence, so that every member aligns with its family's representative.
+_FAMILY_FLAGS = (
+    "--min-seq-id 0.3 -c 0.6 --cov-mode 0 --cluster-mode 2 --single-step-clustering 1 -s 4 --max-seqs 1000"
+    " --dbtype 1 --shuffle 0"
+)
+_PASS_CONTACTS = 10_000_000  # held in memory at once, unless one pair of families has more
+_BATCH_INTERFACES = 2_000
+
+
+def group_interfaces(job: Job, stage: str) -> None:
+    """Only pairs of families whose interfaces have changed are grouped again, each as a whole."""
+    _find_families(job, stage)
+    with job.transaction():
+        job.connection.execute(sql.text("interfaces/jobs/stale_groups"))
+    pairs = job.connection.sql("select family_pair, sum(contact_count) from to_group group by 1 order by 1").fetchall()
+    sequences = dict(job.connection.sql("select sequence_id, sequence from sequences").fetchall()) if pairs else {}
+    with job.progress("Finding recurring interfaces", len(pairs)) as advance:
+        for part in batched(pairs, itemgetter(1), _PASS_CONTACTS):
+            with job.frame("found", _groups(job, [pair for pair, _ in part], sequences)):
+                job.connection.execute(
+                    "insert into interface_groups select interface_id, entry_id, group_id, protein_pair, family_pair, "
+                    "input_hash from found join to_group using (interface_id) order by family_pair, interface_id"
+                )
+            advance(len(part))
+    job.connection.execute("drop table to_group")
+
+
+def _groups(job: Job, pairs: Sequence[str], sequences: dict[str, str]) -> pl.DataFrame:
+    from qsdb.ingest.measuring import group_families
+
+    from qsdb.database.loading import fetch_rows
+    from qsdb.database.rows import interface_from
+
+    rows = fetch_rows(job.connection, sql.text("interfaces/jobs/interfaces_to_group"), pairs)
+    families, ids_of, found = [], {}, []
+    for _, run in groupby(rows, itemgetter("family_pair")):
+        own = list(run)
+        members = [
+            (
+                interface_from(row),
+                *((sequences[row[f"{k}_a"]], sequences[row[f"{k}_b"]]) for k in ("sequence", "family")),
+            )
+            for row in own
+        ]
+        families.append(members)
+        ids_of[id(members)] = [row["interface_id"] for row in own]
+    for batch, results in job.workers.map(group_families, batched(families, len, _BATCH_INTERFACES)):
+        if results is None:
+            raise QsdbError(f"a worker crashed on the homologues of {ids_of[id(batch[0])][0]}; it may need more memory")
+        for members, leaders in zip(batch, results, strict=True):
+            ids = ids_of[id(members)]
+            found += [(each, ids[leader]) for each, leader in zip(ids, leaders.tolist(), strict=True)]
+    return pl.DataFrame(found, ["interface_id", "group_id"], orient="row")
+
+
+def _find_families(job: Job, stage: str) -> None:
+    """All are found again if any chain cluster has come or gone, so that an update equals a fresh build."""
+    rows = job.connection.sql(sql.text("interfaces/jobs/representatives")).fetchall()
+    input_hash = hashlib.sha256("".join(row[0] for row in rows).encode()).hexdigest()
+    stored = job.connection.execute("select input_hash from stage_versions where stage = ?", [stage]).fetchall()
+    if stored == [(input_hash,)]:
+        return
+    families = {sequence_id: sequence_id for sequence_id, _, _ in rows}
+    if len(usable := [row for row in rows if row[2]]) > 1:
+        with job.progress("Finding families", 1), tempfile.TemporaryDirectory(prefix="qsdb-") as name:
+            folder, threads = Path(name), ("--threads", job.workers.jobs)
+            write_numbered_fasta(folder / "in.fasta", (row[1] for row in usable))
+            run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", *threads, *_FAMILY_FLAGS.split(), cwd=folder)
+            for line in (folder / "out_cluster.tsv").read_text().splitlines():
+                representative, member = map(int, line.split())
+                families[usable[member][0]] = usable[representative][0]
+    with job.transaction():
+        job.connection.execute("delete from chain_families")
+        job.insert("chain_families", [{"chain_cluster_id": key, "family_id": each} for key, each in families.items()])
+        job.connection.execute("update stage_versions set input_hash = ? where stage = ?", [input_hash, stage])

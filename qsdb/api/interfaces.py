@@ -1,0 +1,213 @@
+"""Classifying interfaces, and predicting assemblies from them."""
+
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from qsdb.api.inputs import load_assembly, load_structure
+from qsdb.database.rows import interface_id
+from qsdb.errors import InputError
+from qsdb.files import PathLike, replacing, structure_files
+from qsdb.interface.classifier import Classifier, feature_frame
+from qsdb.interface.lattice import operator_names
+from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
+from qsdb.structure.contacts import Interface
+from qsdb.structure.model import IDENTITY, Structure
+
+if TYPE_CHECKING:
+    from qsdb.database.connection import Database
+    from qsdb.evolution.evidence import Evidence
+
+logger = logging.getLogger("qsdb")
+
+Paths = PathLike | Iterable[PathLike]
+
+_NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator")
+
+
+def classify(
+    *sources: Paths,
+    msa: Paths = (),
+    method: str | None = None,
+    model: Classifier | PathLike | None = None,
+    features: bool = False,
+    script: PathLike | None = None,
+    interface: int | None = None,
+    overwrite: bool = False,
+    db: "Database | PathLike | None" = None,
+) -> pl.DataFrame:
+    """One row for each distinct interface of files, folders or stored entries, the largest of each first.
+
+    `FILE:2` keeps those of assembly 2, and `FILE:asu` those between the deposited chains. `method="xray"` says that a
+    file with no header is a crystal structure, whose B-factors may be used; `"other"` that it is none. `script` is a
+    .pml or .cxc file that shows the likeliest interface, or the one whose id ends in the number `interface`.
+    """
+    check_method(method)
+    names = [name for group in sources for source in _listed(group) for name in structure_files(source)]
+    if not names:
+        raise InputError("there are no structure files to classify")
+    if script is not None:
+        from qsdb.interface.viewer import script_files
+
+        script_files(script := Path(script).expanduser(), overwrite=overwrite)
+        if len(names) > 1:
+            raise InputError(f"a script shows one structure, and there are {len(names)}")
+    elif interface is not None:
+        raise InputError("--interface chooses what --script shows; give both")
+    classifier, evidence = _classifier(model), _evidence(msa)
+    described, matrices, signals, sequences = [], [], [], set()
+    for name in names:
+        structure, part = load_structure(name, db=db)
+        known, holders = assembly_interfaces(structure)
+        found = _survey(name, structure, known, method)
+        holders += [[]] * (len(found.interfaces) - len(known))
+        kept = np.argsort(-found.areas, kind="stable").tolist()
+        if part and part.lower() == "asu":
+            kept = [k for k in kept if np.allclose(found.interfaces[k].operator, IDENTITY, atol=1e-3)]
+        elif part:
+            part = (
+                part if any(part == each.name for each in structure.assemblies) else load_assembly(name, db=db)[1].name
+            )
+            kept = [k for k in kept if part in holders[k]]
+        if not kept:
+            logger.warning("%s has no interface between protein chains", name)
+        operators = operator_names(found.operators, found.crystal)
+        for k in kept:
+            pair = structure.chains[found.interfaces[k].chain_a], structure.chains[found.interfaces[k].chain_b]
+            ids = [chain.chain_id for chain in pair] + [chain.auth_chain_id for chain in pair]
+            described.append((name, interface_id(structure.entry_id, k), *ids, operators[k], holders[k]))
+        matrices.append(found.features[kept])
+        if evidence:
+            signals.append(_signals(name, evidence, found, kept))
+            sequences |= {chain.sequence for chain in structure.chains if chain.sequence}
+    measured = feature_frame(np.concatenate(matrices))
+    if evidence:
+        evidence.check(sequences, f"the chains of {', '.join(names[:3])}")
+        measured = pl.concat([measured, pl.concat(signals)], how="horizontal")
+    schema = pl.Schema(dict.fromkeys(_NAMES, pl.String) | {"assemblies": pl.List(pl.String)})
+    area = measured.select(pl.col("area").cast(pl.Float64).round(3))
+    columns = [pl.DataFrame(described, schema, orient="row"), area, classifier.predict(measured)]
+    rows = pl.concat(columns + [measured.drop("area")] * features, how="horizontal")
+    if script is not None:
+        _write_script(rows, found, kept, interface, Path(script), overwrite)
+    return rows
+
+
+def assemble(
+    source: PathLike,
+    *,
+    output: PathLike | None = None,
+    assembly: int = 1,
+    msa: Paths = (),
+    method: str | None = None,
+    model: Classifier | PathLike | None = None,
+    overwrite: bool = False,
+    db: "Database | PathLike | None" = None,
+) -> pl.DataFrame:
+    """The likeliest closed assemblies of a crystal, the largest first. The file's own assembly records are not seen.
+
+    There is one for each piece of the asymmetric unit. `output` is an mmCIF file for the one numbered `assembly`.
+    """
+    from qsdb.interface.assemble import assemble as predict
+    from qsdb.structure.contacts import InterfaceFinder
+    from qsdb.structure.quaternary import describe_assembly
+    from qsdb.structure.write import mmcif_block, to_gemmi
+
+    check_method(method)
+    if output is not None and Path(output).suffix.lower() not in (".cif", ".mmcif"):
+        raise InputError(f"the assembly is written as mmCIF; end the name {output} with .cif")
+    name, classifier, evidence = os.fspath(source), _classifier(model), _evidence(msa)
+    structure, part = load_structure(name, db=db)
+    if part:
+        raise InputError(f"{name} names an assembly, but one is predicted from the whole crystal; name the entry alone")
+    found = _survey(name, structure, [], method)
+    if not found.profiles:
+        raise InputError(f"{name} has no protein chain of 20 or more residues with backbone atoms")
+    if not (found.crystal or found.problem):
+        logger.warning("%s has no crystal lattice, so only its own chains are put together", name)
+    measured, everything = feature_frame(found.features), list(range(len(found.interfaces)))
+    if evidence:
+        evidence.check((chain.sequence for chain in structure.chains if chain.sequence), f"the chains of {name}")
+        measured = pl.concat([measured, _signals(name, evidence, found, everything)], how="horizontal")
+    chains, operators = structure.chains, operator_names(found.operators, found.crystal)
+    predictions = predict(chains, found.interfaces, found.lattice, found.areas, classifier.log_odds(measured))
+    if not 1 <= assembly <= len(predictions):
+        raise InputError(f"there is no assembly {assembly}; {name} gives {len(predictions)}")
+    rows, finder = [], InterfaceFinder(chains)
+    for each in predictions:
+        shape = describe_assembly(each.assembly, finder)
+        joints = [(found.interfaces[k], operators[k]) for k in each.interfaces]
+        rows.append(
+            {
+                "source": name,
+                "assembly": len(rows) + 1,
+                "chain_count": len(each.assembly.chains),
+                "stoichiometry": shape.stoichiometry,
+                "symmetry": shape.symmetry,
+                "confidence": each.confidence,
+                "chains": [chains[k].chain_id for k in np.unique(each.assembly.chains)],
+                "interfaces": [f"{chains[i.chain_a].chain_id}:{chains[i.chain_b].chain_id} {op}" for i, op in joints],
+            }
+        )
+    if output is not None:
+        title = f"Assembly predicted by qsdb from {structure.entry_id}"
+        written = to_gemmi(chains, predictions[assembly - 1].assembly, name=structure.entry_id, title=title)
+        with replacing(Path(output).expanduser(), overwrite=overwrite) as scratch:
+            scratch.write_text(mmcif_block(written).as_string(), encoding="utf-8")
+    return pl.DataFrame(rows, schema_overrides={"interfaces": pl.List(pl.String)})
+
+
+def _listed(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _classifier(model: Classifier | PathLike | None) -> Classifier:
+    return model if isinstance(model, Classifier) else Classifier.load(model)
+
+
+def _evidence(msa: Paths) -> "Evidence | None":
+    if not (paths := _listed(msa)):
+        return None
+    from qsdb.evolution.evidence import Evidence
+    from qsdb.evolution.formats import read_alignment
+
+    return Evidence([read_alignment(path) for path in paths])
+
+
+def _survey(name: str, structure: Structure, known: list[Interface], method: str | None) -> Survey:
+    try:
+        found = survey(structure, known, method=method)
+    except InputError as error:
+        raise InputError(f"cannot use {name}: {error}") from None
+    if found.problem:
+        logger.warning("%s: %s", name, found.problem)
+    return found
+
+
+def _signals(name: str, evidence: "Evidence", found: Survey, kept: list[int]) -> pl.DataFrame:
+    """The evolutionary features of some interfaces. If they all lack a signal, the user is told why."""
+    from qsdb.evolution.evidence import FEATURES
+
+    signals = [evidence.signals(found.burials[k]) for k in kept]
+    for kind in ("fingerprint", "covariation"):
+        if signals and all(reasons := [getattr(each, kind).reason for each in signals]):
+            logger.warning("%s has no %s evidence: %s", name, kind, reasons[0])
+    return pl.DataFrame([each.features for each in signals], pl.Schema(dict.fromkeys(FEATURES, pl.Float64)))
+
+
+def _write_script(
+    rows: pl.DataFrame, found: Survey, kept: list[int], number: int | None, script: Path, overwrite: bool
+) -> None:
+    from qsdb.interface.viewer import write_script
+
+    if not kept or (number is not None and number - 1 not in kept):
+        numbers = ", ".join(str(k + 1) for k in sorted(kept)) or "none"
+        raise InputError(f"there is no interface {number or 1} to show; the numbers are: {numbers}")
+    row = rows["p_biological"].arg_max() or 0 if number is None else kept.index(number - 1)
+    write_script(found.burials[kept[row]], script, overwrite=overwrite)
+    logger.info("Wrote %s, which shows %s", script, rows["interface_id"][row])

@@ -1,0 +1,198 @@
+"""Training the interface classifier."""
+
+import logging
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from qsdb import sql
+from qsdb.database.connection import Database, as_database
+from qsdb.errors import InputError
+from qsdb.evolution.evidence import FEATURES as EVIDENCE_FEATURES
+from qsdb.evolution.evidence import Evidence
+from qsdb.evolution.formats import read_alignment
+from qsdb.files import FORMULA_START, PathLike
+from qsdb.interface.classifier import TREES_FILE, WEIGHTS_FILE, feature_frame
+from qsdb.interface.features import FEATURES
+from qsdb.interface.lattice import operator_names
+from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
+from qsdb.interface.tables import parse_label, read_table
+from qsdb.interface.training import cross_validate, fit_classifier, rank_features
+from qsdb.learning.folds import family_folds, sequence_families
+from qsdb.learning.metrics import binary_metrics, matched_weights
+from qsdb.structure.model import Structure
+from qsdb.structure.read import read_structure
+
+logger = logging.getLogger("qsdb")
+
+MIN_BIOLOGICAL_AREA = 400  # Å²; an assembly's smaller contacts are by-products of its others, and are not trained on
+SAMPLED_AREA = 500  # Å²; smaller lattice contacts are many and easy, so only some are trained on
+ASSEMBLY_WEIGHT = 0.7  # of a row labelled by an assembly, beside one labelled outright
+
+_OUTPUTS = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
+
+
+def train_classifier(
+    labels: PathLike,
+    *,
+    output: PathLike | None = None,
+    db: Database | PathLike | None = None,
+    assemblies: PathLike | None = None,
+    method: str | None = None,
+    folds: int = 5,
+    compare: bool = True,
+    seed: int = 0,
+    overwrite: bool = False,
+) -> pl.DataFrame:
+    """Cross-validate on a table of labelled interfaces; one row of metrics for each data set and model.
+
+    With `db`, the interfaces of its trusted assemblies and of their lattices are added; `assemblies` lists more of
+    those. `output` is a folder for the model, which `classify` takes, and for the predictions, F-scores and ROC plot.
+    """
+    folder = None if output is None else Path(output).expanduser()
+    if folds < 2:
+        raise InputError(f"cross-validation needs 2 folds or more, not {folds}")
+    if folder and not overwrite and (taken := [name for name in _OUTPUTS if (folder / name).exists()]):
+        raise InputError(f"{folder / taken[0]} exists; choose another folder or pass --overwrite")
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    rows = collect_rows(labels, db=db, assemblies=assemblies, method=method)
+    is_named = db is None and assemblies is None and not rows["family"].has_nulls()
+    families = rows["family"] if is_named else sequence_families(rows["sequences"].to_list(), rows["family"].to_list())
+    rows = weigh(rows.with_columns(family=families), seed)
+    logger.info("Training on %d interfaces of %d families", (rows["weight"] > 0).sum(), rows["family"].n_unique())
+    fold_of = family_folds(rows["family"].to_numpy(), folds, seed=seed)
+    held_out = cross_validate(rows, fold_of, compare=compare, seed=seed)[0]
+    metrics = evaluate(rows, held_out)
+    if folder:
+        predictions = rows.select("source", "dataset", "family", "area", "label", "weight", fold=fold_of)
+        _save(folder, rows, pl.concat([predictions, held_out], how="horizontal"), held_out.columns, metrics, seed)
+    return metrics
+
+
+def collect_rows(
+    labels: PathLike, *, db: Database | PathLike | None, assemblies: PathLike | None, method: str | None
+) -> pl.DataFrame:
+    """The features, label, data set, sequences and any named family of each interface."""
+    check_method(method)
+    table = read_table(labels, ["file", "label"])
+    verdicts = [parse_label(place, row.get("label", "")) for place, row in table]
+    parts = [] if db is None and assemblies is None else [_assembly_rows(as_database(db), assemblies)]
+
+    @lru_cache(1)
+    def surveyed(path: Path) -> tuple[Structure, Survey]:
+        structure = read_structure(path)
+        return structure, survey(structure, assembly_interfaces(structure)[0], method=method)
+
+    described, matrix = [], []
+    for (place, row), label in zip(table, verdicts, strict=True):
+        try:
+            structure, found = surveyed(Path(labels).parent / row.get("file", ""))
+            index = _pick(structure, found, row)
+            about = _describe(found, index, row, Path(labels).parent)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        described.append(about | {"label": label, "is_labelled": True})
+        matrix.append(found.features[index])
+    frame = pl.DataFrame(described, schema_overrides={"family": pl.String}, infer_schema_length=None)
+    frame = frame.with_columns(pl.col(name).cast(pl.Float64) for name in EVIDENCE_FEATURES if name in frame)
+    own = pl.concat([frame, feature_frame(np.array(matrix))], how="horizontal")
+    return pl.concat([own, *parts], how="diagonal_relaxed").with_columns(pl.col(FEATURES).cast(pl.Float32))
+
+
+def weigh(rows: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
+    """Add `weight`, with which a family counts as the square root of its rows."""
+    label, area, is_labelled = pl.col("label"), pl.col("area"), pl.col("is_labelled")
+    draws = pl.Series(np.random.default_rng(seed).random(len(rows)))
+    is_wanted = pl.when(label).then(area >= MIN_BIOLOGICAL_AREA).otherwise((area / SAMPLED_AREA) ** 2 > draws)
+    rows = rows.with_columns(is_used=((is_labelled | is_wanted) & (area > 0)).fill_null(False))
+    size = pl.col("is_used").sum().over("family", label, is_labelled, pl.col("ring_order").eq_missing(1))
+    share = pl.when(is_labelled).then(1.0).otherwise(ASSEMBLY_WEIGHT)
+    return rows.with_columns(weight=pl.when("is_used").then(share / size.sqrt()).otherwise(0.0)).drop("is_used")
+
+
+def evaluate(rows: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
+    """Metrics for all labelled rows, for each data set of them, and for the rows that assemblies gave."""
+    is_labelled = rows["is_labelled"].to_numpy()
+    subsets = {"labelled": is_labelled}
+    for name in rows["dataset"].drop_nulls().unique(maintain_order=True):
+        subsets[name] = rows["dataset"].eq_missing(name).to_numpy() & (is_labelled | (rows["weight"].to_numpy() > 0))
+    found = []
+    for name, is_in in subsets.items():
+        labels = rows["label"].filter(is_in).to_numpy()
+        matched = matched_weights(labels, rows["area"].to_numpy()[is_in]) if is_in.any() else None
+        for model in held_out.filter(is_in) if is_in.any() else ():
+            scores = binary_metrics(labels, model.to_numpy())
+            scores["auc_area_matched"] = binary_metrics(labels, model.to_numpy(), matched)["auc"]
+            found.append({"dataset": name, "model": model.name, "rows": len(labels), **scores})
+    return pl.DataFrame(found).fill_nan(None)
+
+
+def _pick(structure: Structure, found: Survey, row: dict[str, str]) -> int:
+    """The one interface that a row's chains and operator allow."""
+    names = operator_names(found.operators, found.crystal)
+    wanted, operator = {row[key] for key in ("chain_a", "chain_b") if row.get(key)}, row.get("operator", "")
+    is_pair = bool(row.get("chain_a") and row.get("chain_b"))
+    matches = []
+    for index, (each, name) in enumerate(zip(found.interfaces, names, strict=True)):
+        own = {structure.chains[each.chain_a].chain_id, structure.chains[each.chain_b].chain_id}
+        is_placed = "".join(operator.lstrip("'").lower().split()) in ("", name.replace(" ", ""))
+        if (wanted == own if is_pair else wanted <= own) and is_placed:
+            matches.append(index)
+    if len(matches) != 1:
+        raise InputError(
+            f"{len(matches)} interfaces of {row['file']} fit; name one by the chain_a, chain_b and operator that "
+            "`qsdb classify` prints"
+        )
+    return matches[0]
+
+
+def _describe(found: Survey, index: int, row: dict[str, str], folder: Path) -> dict[str, Any]:
+    burial = found.burials[index]
+    sequences = [side.surface.chain.sequence for side in (burial.first, burial.second)]
+    about = {"source": row["file"], "sequences": sequences} | {
+        key: row.get(key) or None for key in ("dataset", "family")
+    }
+    if not row.get("alignment"):
+        return about
+    evidence = Evidence([read_alignment(folder / row["alignment"])])
+    evidence.check(sequences, f"the chains of {row['file']}")
+    return about | evidence.signals(burial).features
+
+
+def _assembly_rows(database: Database, assemblies: PathLike | None) -> pl.DataFrame:
+    listed = []
+    for place, row in read_table(assemblies, ["entry_id", "assembly"]) if assemblies else ():
+        try:
+            listed.append(f"{database.resolve(row.get('entry_id', ''))[0]}-{row.get('assembly', '')}")
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    if unknown := set(listed) - set(database.sql("select assembly_id from assemblies")["assembly_id"]):
+        raise InputError(f"{assemblies} lists assembly {min(unknown)}, which {database.path} does not have")
+    rows = database.sql(sql.text("interfaces/queries/training_rows"), {"listed": listed or [""]})
+    if rows.is_empty():
+        raise InputError(f"{database.path} has no trusted assembly with measured interfaces; build it with them")
+    return rows
+
+
+def _save(
+    folder: Path, rows: pl.DataFrame, predictions: pl.DataFrame, models: list[str], metrics: pl.DataFrame, seed: int
+) -> None:
+    from qsdb.plots.classifier import roc_figure
+
+    labelled = rows.filter("is_labelled")
+    ranking = rank_features(labelled, [name for name in (*FEATURES, *EVIDENCE_FEATURES) if name in rows])
+    with tempfile.TemporaryDirectory(prefix=".qsdb-", dir=folder) as name:
+        scratch = Path(name)
+        fit_classifier(rows, seed=seed)[0].save(scratch)
+        for file, table in {"metrics.tsv": metrics, "predictions.tsv": predictions, "f_scores.tsv": ranking}.items():
+            as_text = table.with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
+            as_text.write_csv(scratch / file, separator="\t", float_precision=5)
+        curves = predictions.filter(rows["is_labelled"]).select(models)
+        roc_figure(labelled["label"].to_numpy(), curves, ranking).savefig(scratch / "roc.png", dpi=110)
+        for file in _OUTPUTS:
+            (scratch / file).replace(folder / file)

@@ -1,0 +1,89 @@
+"""The classify and assemble commands."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import qsdb
+from qsdb.cli.options import DbOption, Format, FormatOption, OverwriteOption
+from qsdb.cli.output import print_rows
+
+
+class Method(StrEnum):
+    xray = "xray"
+    other = "other"
+
+
+MethodOption = Annotated[
+    Method | None,
+    typer.Option(
+        case_sensitive=False,
+        help="xray: a crystal structure, whose B-factors are used. other: no crystal. By default, what the file says.",
+    ),
+]
+MsaOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="An alignment to add its evidence; repeat it for each protein."),
+]
+ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model from `qsdb train classifier`.")]
+
+
+def classify(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Files, folders or stored entries; FILE:2 for one assembly.")
+    ],
+    msa: MsaOption = None,
+    method: MethodOption = None,
+    model: ModelOption = None,
+    features: Annotated[bool, typer.Option("--features", help="Add a column for every feature.")] = False,
+    script: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a PyMOL (.pml) or ChimeraX (.cxc) script.")
+    ] = None,
+    interface: Annotated[
+        int | None, typer.Option(min=1, help="The script's interface, as 3 for 4hhb-i3; by default the likeliest.")
+    ] = None,
+    overwrite: OverwriteOption = False,
+    db: DbOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Tell biological interfaces from crystal contacts."""
+    rows = qsdb.classify(
+        sources,
+        msa=msa or (),
+        method=method,
+        model=model,
+        features=features,
+        script=script,
+        interface=interface,
+        overwrite=overwrite,
+        db=db,
+    )
+    if format is Format.table:  # columns that say nothing new would only make it wrap
+        is_repeat = {f"auth_chain_{side}": (rows[f"auth_chain_{side}"] == rows[f"chain_{side}"]).all() for side in "ab"}
+        rows = rows.drop(list(is_repeat) * all(is_repeat.values()))
+    print_rows(rows, format)
+
+
+def assemble(
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A crystal structure, or a stored entry.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.cif", help="Write the assembly's protein chains.")
+    ] = None,
+    assembly: Annotated[int, typer.Option(min=1, help="Which to write, where the crystal holds several.")] = 1,
+    msa: MsaOption = None,
+    method: MethodOption = None,
+    model: ModelOption = None,
+    overwrite: OverwriteOption = False,
+    db: DbOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Predict the biological assembly from the crystal alone."""
+    rows = qsdb.assemble(
+        source, output=output, assembly=assembly, msa=msa or (), method=method, model=model, overwrite=overwrite, db=db
+    )
+    print_rows(rows, format)
+
+
+COMMANDS = (classify, assemble)

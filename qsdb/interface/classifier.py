@@ -1,0 +1,113 @@
+"""The classifier as two tables: boosted trees over an interface's structure, and weights for evolutionary evidence.
+
+`sql/interfaces/` computes the same from the same tables.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from qsdb.errors import InputError
+from qsdb.files import PathLike
+from qsdb.interface import SHIPPED_MODEL
+from qsdb.interface.features import FEATURES, THEMES
+from qsdb.learning.trees import SCHEMA, Trees
+
+TREES_FILE, WEIGHTS_FILE = "trees.parquet", "weights.tsv"
+TREES_SCHEMA = pl.Schema({"uses_b_factors": pl.Boolean, **SCHEMA})
+WEIGHTS_SCHEMA = pl.Schema(
+    {"signal": pl.String, "feature": pl.String} | dict.fromkeys(("low", "centre", "high", "weight"), pl.Float64)
+)
+SIGNALS = ("fingerprint", "covariation")
+HAS_B_FACTORS = pl.col("b_excess").is_not_null()
+
+_REASONS = 3
+_HEADINGS = {**THEMES, "overlapping atoms": ("overlap",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The structure's log-odds are the sum of the trees. Each known feature of `weights` adds to them in a line."""
+
+    trees: pl.DataFrame
+    weights: pl.DataFrame
+
+    @classmethod
+    def load(cls, folder: PathLike | None = None) -> "Classifier":
+        """The model that `qsdb train classifier` left in a folder; by default the shipped one."""
+        return _shipped() if folder is None else cls._read(Path(folder).expanduser())
+
+    @classmethod
+    def _read(cls, folder: Path) -> Self:
+        try:
+            trees = pl.read_parquet((folder / TREES_FILE).read_bytes()).select(TREES_SCHEMA.names()).cast(TREES_SCHEMA)
+            weights = pl.read_csv((folder / WEIGHTS_FILE).read_bytes(), separator="\t", schema=WEIGHTS_SCHEMA)
+            model = cls(trees, weights)
+            if unknown := {name for each in model._trees.values() for name in each.features} - set(FEATURES):
+                raise InputError(f"it uses a feature that qsdb lacks, {min(unknown)}")
+        except (OSError, InputError, pl.exceptions.PolarsError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{folder} is not a model from `qsdb train classifier`: {cause}") from None
+        return model
+
+    def save(self, folder: Path) -> None:
+        self.trees.write_parquet(folder / TREES_FILE, compression_level=19, statistics=False)
+        self.weights.write_csv(folder / WEIGHTS_FILE, separator="\t")
+
+    def log_odds(self, rows: pl.DataFrame) -> np.ndarray:
+        """For rows of features, with or without evolutionary ones."""
+        return self._explain(rows)[0]
+
+    def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """`p_biological`, the `evidence` that it rests on, and the `reasons` that moved its log-odds most."""
+        log_odds, moves = self._explain(rows)
+        kinds = [pl.lit("structure"), pl.when(HAS_B_FACTORS).then(pl.lit("B-factors"))]
+        for signal in SIGNALS:
+            names = [name for name in self.weights.filter(signal=signal)["feature"] if name in rows]
+            kinds.append(pl.when(pl.any_horizontal(False, pl.col(names).is_not_null())).then(pl.lit(signal)))
+        headings, table = list(moves), np.column_stack(list(moves.values()))
+        reasons = [
+            ", ".join(f"{headings[k]} {row[k]:+.1f}" for k in np.argsort(-np.abs(row))[:_REASONS]) for row in table
+        ]
+        return rows.select(
+            p_biological=probability(log_odds),
+            evidence=pl.concat_str(kinds, separator=", ", ignore_nulls=True),
+            reasons=pl.when(pl.col("area") > 0).then(pl.Series(reasons, dtype=pl.String)).otherwise(pl.lit("no area")),
+        )
+
+    @cached_property
+    def _trees(self) -> dict[bool, Trees]:
+        return {uses: Trees(self.trees.filter(uses_b_factors=uses)) for uses in (True, False)}
+
+    def _explain(self, rows: pl.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        log_odds, moves = np.zeros(len(rows)), {heading: np.zeros(len(rows)) for heading in (*_HEADINGS, *SIGNALS)}
+        has_b_factors = rows.select(HAS_B_FACTORS).to_series().to_numpy()
+        for uses, trees in self._trees.items():
+            is_own = has_b_factors == uses
+            log_odds[is_own], by_feature = trees.explain(rows.filter(is_own))
+            for heading, names in _HEADINGS.items():
+                moves[heading][is_own] = by_feature[:, np.isin(trees.features, names)].sum(axis=1)
+        for signal, feature, low, centre, high, weight in self.weights.iter_rows():
+            if feature in rows:
+                term = weight * np.nan_to_num(rows[feature].cast(pl.Float64).to_numpy().clip(low, high) - centre)
+                log_odds += term
+                moves[signal] += term
+        return log_odds, moves
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds))
+
+
+def feature_frame(matrix: np.ndarray) -> pl.DataFrame:
+    """`feature_matrix`'s rows with named columns, and nulls for NaN."""
+    return pl.DataFrame([pl.Series(name, matrix[:, k], nan_to_null=True) for k, name in enumerate(FEATURES)])
+
+
+@cache
+def _shipped() -> Classifier:
+    return Classifier._read(SHIPPED_MODEL)

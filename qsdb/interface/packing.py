@@ -1,0 +1,104 @@
+"""How closely an interface is packed. Points come as (3, N) float32, so that loops over them are vectorised."""
+
+import numpy as np
+
+from qsdb.kernels import kernel
+
+MIN_GAP_RADIUS = 1.0  # Å, as in SURFNET
+DENSITY_DISTANCE = 12.0
+MAX_DEPTH = 10.0
+
+
+@kernel(fastmath=True, inline="always")
+def _squared(points: np.ndarray, k: int, x: np.float32, y: np.float32, z: np.float32) -> np.float32:
+    return (points[0, k] - x) ** 2 + (points[1, k] - y) ** 2 + (points[2, k] - z) ** 2
+
+
+@kernel(fastmath=True)
+def depths(points: np.ndarray, exposed: np.ndarray) -> np.ndarray:
+    """Each point's distance from the nearest exposed one, up to MAX_DEPTH."""
+    found, squared = np.empty(points.shape[1]), np.full(exposed.shape[1] + 1, MAX_DEPTH**2, np.float32)
+    for i in range(len(found)):
+        x, y, z = points[0, i], points[1, i], points[2, i]
+        for k in range(exposed.shape[1]):
+            squared[k] = _squared(exposed, k, x, y, z)
+        found[i] = np.sqrt(_least(squared))
+    return found
+
+
+@kernel(fastmath=True)
+def count_dense_pairs(points: np.ndarray) -> int:
+    """Ordered pairs of different points within 12 Å: the sum behind Bahadur's local density."""
+    count = 0
+    for i in range(points.shape[1]):
+        x, y, z = points[0, i], points[1, i], points[2, i]
+        for k in range(points.shape[1]):
+            count += _squared(points, k, x, y, z) < np.float32(DENSITY_DISTANCE**2)
+    return count - points.shape[1]
+
+
+@kernel(fastmath=True)
+def largest_patch(points: np.ndarray, weights: np.ndarray, link: float) -> float:
+    """The weight of the heaviest set of points that steps under `link` Å connect."""
+    waiting, largest = np.arange(len(weights)), 0.0
+    done = reached = 0  # waiting[:done] are expanded, and waiting[done:reached] are in the patch but not yet expanded
+    while done < len(weights):
+        reached, weight = reached + 1, 0.0
+        while done < reached:
+            i = waiting[done]
+            x, y, z = points[0, i], points[1, i], points[2, i]
+            for k in range(reached, len(weights)):
+                if _squared(points, waiting[k], x, y, z) < link**2:
+                    waiting[reached], waiting[k] = waiting[k], waiting[reached]
+                    reached += 1
+            done, weight = done + 1, weight + weights[i]
+        largest = max(largest, weight)
+    return largest
+
+
+@kernel(fastmath=True)
+def gaps(points: np.ndarray, radii: np.ndarray, split: int) -> tuple[int, np.ndarray]:
+    """The volume in Å³ of the gaps between the atoms before `split` and those after, and each atom's clearance.
+
+    As in SURFNET (Laskowski 1995), a sphere is put midway between two atoms' surfaces and shrunk until it overlaps no
+    atom, and the spheres' union is measured on a grid. Here each atom is paired with its nearest partner alone.
+    """
+    size = len(radii)
+    clearances, spaces = np.empty(size), np.empty(size, np.float32)
+    filled, volume = np.zeros((128, 128, 2), np.uint64), 0  # a bit for each Å³, wrapping around
+    for i in range(size):
+        x, y, z = points[0, i], points[1, i], points[2, i]
+        for k in range(size):
+            spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]
+        j, stop = (split, size) if i < split else (0, split)
+        least = _least(spaces[j:stop])
+        clearances[i] = clearance = least - 2 - radii[i]
+        if clearance < 2 * MIN_GAP_RADIUS:
+            continue
+        while spaces[j] != least:
+            j += 1
+        step = np.float32((radii[i] + clearance / 2) / (radii[i] + clearance + radii[j]))
+        x, y, z = x + step * (points[0, j] - x), y + step * (points[1, j] - y), z + step * (points[2, j] - z)
+        for k in range(size):
+            spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]
+        radius = _least(spaces) - 2
+        if radius < MIN_GAP_RADIUS:
+            continue
+        for u in range(int(np.ceil(x - radius)), int(np.ceil(x + radius))):
+            for v in range(int(np.ceil(y - radius)), int(np.ceil(y + radius))):
+                half = np.sqrt(max(radius**2 - (u - x) ** 2 - (v - y) ** 2, 0))
+                for w in range(int(np.ceil(z - half)), int(np.ceil(z + half))):
+                    bit = np.uint64(1) << np.uint64(w & 63)
+                    volume += (filled[u & 127, v & 127, w >> 6 & 1] & bit) == 0
+                    filled[u & 127, v & 127, w >> 6 & 1] |= bit
+    return volume, clearances
+
+
+@kernel
+def _least(values: np.ndarray) -> np.float32:
+    """The least of positive float32 values. They sort as their bits do, and only an integer minimum is vectorised."""
+    bits = values.view(np.int32)
+    least = bits[0]
+    for k in range(len(bits)):
+        least = min(least, bits[k])
+    return np.int32(least).view(np.float32)

@@ -1,0 +1,121 @@
+"""Every distinct interface of an entry, measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qsdb.errors import InputError
+from qsdb.interface.burial import Burial, bury
+from qsdb.interface.features import FEATURES, MAX_OVERLAP, feature_matrix, interface_features
+from qsdb.interface.lattice import Lattice, find_lattice
+from qsdb.interface.profile import Profile, chain_profile
+from qsdb.structure.contacts import Interface, InterfaceFinder
+from qsdb.structure.model import Crystal, Structure
+from qsdb.structure.operators import apply
+
+METHODS = ("xray", "other")
+SAME_SITE = 5.0  # Å between the centres of a chain and a mate that shares its site, each at part occupancy
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The known interfaces in their order, then those of the lattice that bury some area."""
+
+    interfaces: list[Interface]
+    burials: list[Burial]
+    features: np.ndarray  # as `feature_matrix` gives them; one that buries nothing has only its area
+    profiles: dict[int, Profile]  # by index in Structure.chains
+    lattice: Lattice  # its edges point into `interfaces`
+    crystal: Crystal | None  # the one used
+    problem: str | None = None  # why the file's lattice was not used
+
+    @property
+    def areas(self) -> np.ndarray:
+        return self.features[:, FEATURES.index("area")]
+
+    @property
+    def operators(self) -> np.ndarray:
+        return np.array([each.operator for each in self.interfaces]).reshape(-1, 3, 4)
+
+
+def assembly_interfaces(structure: Structure) -> tuple[list[Interface], list[list[str]]]:
+    """The distinct interfaces of the assemblies, and for each the names of those that hold it."""
+    finder, is_protein = InterfaceFinder(structure.chains), np.array([c.kind == "protein" for c in structure.chains])
+    holders: dict[int, list[str]] = {}
+    for assembly in structure.assemblies:
+        counted = is_protein[assembly.chains]
+        for index in np.unique(finder.edges(assembly.chains[counted], assembly.operators[counted])[:, 2]).tolist():
+            holders.setdefault(index, []).append(assembly.name)
+    return finder.interfaces, [holders[index] for index in range(len(finder.interfaces))]
+
+
+def survey(structure: Structure, known: Sequence[Interface] = (), *, method: str | None = None) -> Survey:
+    """Measure the `known` interfaces and the lattice's. `method` overrules what the file says of itself.
+
+    B-factors are used only for a crystal structure. A lattice that cannot be right is left out, and `problem` says why.
+    """
+    check_method(method)
+    is_crystal = method == "xray" if method else is_crystal_method(structure.method)
+    is_other = not is_crystal and bool(method or structure.method)
+    profiles = {
+        index: chain_profile(chain, use_b_factors=is_crystal)
+        for index, chain in enumerate(structure.chains)
+        if chain.kind == "protein"
+    }
+    crystal = structure.crystal
+    if is_other or (crystal and not is_crystal and _is_box(crystal)):
+        crystal = None
+    try:
+        found = _survey(structure, known, profiles, crystal)
+    except InputError as error:
+        if crystal is None:
+            raise
+        found = replace(_survey(structure, known, profiles, None), problem=f"its lattice is not used: {error}")
+    if is_other:  # outside a crystal, a contact that never closes a ring is a filament's, and no sign of packing
+        screw, order = FEATURES.index("screw_shift"), FEATURES.index("ring_order")
+        found.features[np.ix_(found.features[:, order] == 0, [screw, order])] = np.nan
+    return found
+
+
+def is_crystal_method(method: str) -> bool:
+    return "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
+
+
+def check_method(method: str | None) -> None:
+    if method is not None and method not in METHODS:
+        raise InputError(f"there is no method {method!r}; choose from: {', '.join(METHODS)}")
+
+
+def _is_box(crystal: Crystal) -> bool:
+    """Programs for microscopy and simulation write their box as a cell with no symmetry and round angles."""
+    return crystal.space_group == "P 1" and set(crystal.cell[3:]) <= {60, 90, 120}
+
+
+def _survey(
+    structure: Structure, known: Sequence[Interface], profiles: dict[int, Profile], crystal: Crystal | None
+) -> Survey:
+    finder = InterfaceFinder(structure.chains, known)
+    lattice = find_lattice(structure.chains, crystal, finder)
+    kept, burials, measured = [], [], []
+    for index, interface in enumerate(finder.interfaces):
+        first, second = profiles[interface.chain_a], profiles[interface.chain_b]
+        burial = bury(first.surface, second.surface, interface.operator)
+        is_known = index < len(known)
+        if not (is_known or burial.area and len(burial.atom_pairs)):
+            continue
+        features = interface_features(burial, first, second) if burial.area else {"area": 0.0}
+        if not is_known and features["overlap"] > MAX_OVERLAP and not np.allclose(interface.operator, np.eye(3, 4)):
+            if np.linalg.norm(apply(interface.operator, second.centre) - first.centre) < SAME_SITE:
+                continue
+            raise InputError("symmetry mates run through each other, so the coordinates are not in the cell's frame")
+        kept.append(index)
+        burials.append(burial)
+        measured.append(features)
+    is_kept = np.isin(lattice.edges[:, 2], kept)
+    edges = lattice.edges[is_kept]
+    edges[:, 2] = np.searchsorted(kept, edges[:, 2])
+    lattice = replace(lattice, edges=edges, symmetries=lattice.symmetries[is_kept])
+    return Survey(
+        [finder.interfaces[index] for index in kept], burials, feature_matrix(measured), profiles, lattice, crystal
+    )

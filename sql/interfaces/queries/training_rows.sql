@@ -1,0 +1,43 @@
+-- The interfaces of the entries with a trusted assembly: biological if they are in one, crystal if they are in no
+-- assembly, and unlabelled otherwise. Trusted are those in $listed; and in other entries, capsids, assemblies that were
+-- seen outside a crystal, and all of an entry's if its authors and software agree on each.
+with listed as (
+    select assembly_id, entry_id from assemblies where assembly_id in (select unnest($listed))
+),
+trusted as (
+    select *, 'listed assemblies' as dataset from listed
+    union all
+    (
+        select assembly_id, entry_id, 'other assemblies'
+        from assemblies
+        join entries using (entry_id)
+        where entry_id not in (select entry_id from listed) and method is not null and method not like '%THEORETICAL%'
+        qualify bool_and(is_author and is_software) over (partition by entry_id)
+            or is_author and (symmetry = 'I' or space_group is null)
+    )
+),
+chosen as (
+    select entry_id, any_value(dataset) as dataset, list(assembly_id) as trusted_ids
+    from trusted
+    where entry_id not in (select entry_id from skipped where kind = 'lattice')
+    group by entry_id
+),
+proteins as (
+    select entry_id, list_sort(list(distinct sequence)) as sequences
+    from chains
+    join sequences using (sequence_id)
+    where kind = 'protein'
+    group by entry_id
+)
+select
+    interface_id as source,
+    dataset,
+    proteins.sequences,
+    case when list_has_any(assembly_ids, trusted_ids) then true when assembly_ids = [] then false end as label,
+    false as is_labelled,
+    interface_features.* exclude (interface_id, entry_id)
+from interface_features
+join (select interface_id, assembly_ids from interfaces) using (interface_id)
+join chosen using (entry_id)
+join proteins using (entry_id)
+order by interface_id;

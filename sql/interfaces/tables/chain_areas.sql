@@ -1,0 +1,12 @@
+create table if not exists chain_areas (
+    entry_id varchar not null,
+    chain_id varchar not null,
+    chain_index integer not null,
+    areas usmallint[] not null
+);
+
+comment on table chain_areas is 'One row per deposited chain that counts: its residues'' accessible areas. The view residue_areas unpacks it.';
+comment on column chain_areas.entry_id is 'The entry.';
+comment on column chain_areas.chain_id is 'The chain.';
+comment on column chain_areas.chain_index is 'The same, by its place in the entry.';
+comment on column chain_areas.areas is 'For each observed residue, in 0.1 Å², with the chain on its own.';
