@@ -1,8 +1,8 @@
 """Stretches of backbone from their torsions: sampling phi and psi, and closing a stretch on its far anchor."""
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.modelling.draft import GLYCINE, PROLINE
 from qsdb.modelling.geometry import unit
 from qsdb.modelling.residues import C_N, C_N_CA, C_O, CA_C, CA_C_N, CA_C_O, N_CA, N_CA_C
@@ -75,7 +75,7 @@ def carbonyl_oxygens(ca: np.ndarray, c: np.ndarray, next_n: np.ndarray) -> np.nd
     return c + C_O * unit(unit(c - ca) + unit(c - next_n))
 
 
-@njit(cache=True)
+@kernel
 def build_backbones(torsions: np.ndarray, first: np.ndarray) -> np.ndarray:
     """N, Cα, C, O and Cβ (T, n, 5, 3) with trans peptides, from phi and psi (T, n, 2) and the first N, Cα and C."""
     xyz = np.empty((len(torsions), torsions.shape[1], 5, 3))
@@ -96,7 +96,7 @@ def build_backbones(torsions: np.ndarray, first: np.ndarray) -> np.ndarray:
     return xyz
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _extend(
     a: np.ndarray, b: np.ndarray, c: np.ndarray, length: float, angle: float, torsion: float, d: np.ndarray
 ) -> None:
@@ -113,7 +113,7 @@ def _extend(
     d[2] = c[2] + along * uz + within * (nx * uy - ny * ux) + out * nz
 
 
-@njit(cache=True)
+@kernel
 def _jacobians(xyz: np.ndarray) -> np.ndarray:
     """How the last residue's N, Cα and C move as each phi and psi turns: (T, 9, 2n)."""
     jacobians = np.empty((len(xyz), 9, 2 * xyz.shape[1]))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.modelling import backbone
 from qsdb.modelling.draft import GLYCINE, PROLINE, Draft, Origin
 from qsdb.modelling.geometry import dihedrals, frames
@@ -166,7 +166,7 @@ _FOREIGN = 10**6  # in place of a residue offset, for an atom of another chain
 _CONTACT_COST = 0.1  # for each atom of another chain nearby: a guessed loop should claim no interface
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _overlaps(
     xyz: np.ndarray,
     radii: np.ndarray,
@@ -206,7 +206,7 @@ def _overlaps(
     return energies
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _overlap(residue: np.ndarray, radii: np.ndarray, x: float, y: float, z: float, radius: float) -> float:
     energy = 0.0
     for atom in range(5):

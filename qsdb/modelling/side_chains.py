@@ -1,9 +1,9 @@
 """Choosing a rotamer for every side chain that the template does not give."""
 
 import numpy as np
-from numba import njit
 from scipy.spatial import KDTree
 
+from qsdb.kernels import kernel
 from qsdb.modelling.backbone import carbonyl_oxygens
 from qsdb.modelling.draft import Draft, Origin
 from qsdb.modelling.geometry import dihedrals, frames, unit
@@ -89,7 +89,7 @@ def _neighbours(draft: Draft, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     return starts, found[is_other], np.array([operator for _, operator in draft.copies()])
 
 
-@njit(cache=True)
+@kernel
 def _pack(
     xyz: np.ndarray,
     slots: np.ndarray,
@@ -134,7 +134,7 @@ def _pack(
                     xyz[row, slots[row, CB + k], axis] = rotamers[best, k, axis]
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _atom_energy(point: np.ndarray, radius: float, around: np.ndarray, size: int) -> float:
     """Overlaps cost their square, and each atom in van der Waals contact earns a little."""
     x, y, z, own = np.float32(point[0]), np.float32(point[1]), np.float32(point[2]), np.float32(radius)

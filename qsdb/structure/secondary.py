@@ -1,8 +1,8 @@
 """Secondary structure from backbone hydrogen bonds (Kabsch & Sander 1983), in three states."""
 
 import numpy as np
-from numba import njit
 
+from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import LETTERS
 from qsdb.structure.model import CA, C, Chain, N, O
 
@@ -21,7 +21,7 @@ def secondary_structure(chain: Chain) -> np.ndarray:
     return _assign(_acceptors(xyz, chain.residue_types), chain.positions)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _acceptors(xyz: np.ndarray, types: np.ndarray) -> np.ndarray:
     """(R, 2): the residues whose C=O bind each N-H best, or -1. `xyz` is (atom, axis, R), absent atoms far away."""
 
@@ -54,7 +54,7 @@ def _acceptors(xyz: np.ndarray, types: np.ndarray) -> np.ndarray:
     return acceptors
 
 
-@njit(cache=True)
+@kernel
 def _assign(acceptors: np.ndarray, positions: np.ndarray) -> np.ndarray:
     size = len(positions)
 
