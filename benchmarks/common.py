@@ -2,9 +2,17 @@
 
 import os
 import resource
+import subprocess
+import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 DATA = Path(os.environ.get("QSDB_DATA", "~/.cache/qsdb-data")).expanduser()
 SCRATCH = Path(os.environ.get("QSDB_SCRATCH", "~/.cache/qsdb-scratch")).expanduser()
@@ -39,3 +47,33 @@ def seconds(job: Callable[[], object], *, repeats: int = 1, clock: Callable[[], 
 def row(name: str, measured: str, target: str = "") -> None:
     """Print one line of the Markdown table in docs/performance.md."""
     print(f"| {name} | {measured} | {target} |", flush=True)
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    peak_gb: float  # of the process and its children together
+
+
+def run(*command: object) -> Cost:
+    """Run a whole process, and measure it with its children."""
+    wall, cpu, peak = time.perf_counter(), cpu_now(), 0
+    with tempfile.TemporaryFile() as messages:
+        process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=messages)
+        watcher = threading.Thread(target=process.wait)
+        watcher.start()
+        while watcher.join(0.25) or watcher.is_alive():
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        if process.returncode:
+            messages.seek(0)
+            raise RuntimeError(f"{command} failed: {messages.read().decode()}")
+    return Cost(time.perf_counter() - wall, cpu_now() - cpu, peak / 1e9)
+
+
+def run_qsdb(*arguments: object) -> Cost:
+    return run(sys.executable, "-m", "qsdb", *arguments)
+
+
+def entry_file(entry_id: str) -> Path:
+    return next((DATA / "archive" / entry_id[1:3]).glob(f"*{entry_id}.*"))

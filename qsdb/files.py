@@ -15,7 +15,7 @@ from qsdb.ids import is_structure_name
 
 PathLike = str | os.PathLike[str]
 
-MAX_FILE_BYTES = 2**30  # uncompressed
+MAX_FILE_BYTES = 2**31  # uncompressed
 
 # A spreadsheet runs a cell that starts with one of these as a formula; a leading apostrophe keeps it text.
 FORMULA_START = r"^([=+\-@\t\r])"

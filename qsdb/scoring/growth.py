@@ -13,8 +13,11 @@ _SWAP_ROUNDS = 10
 
 
 @kernel
-def grow_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
-    """Keep the best patch that any seed pair grows, and repeat with the copies that are left."""
+def grow_mapping(problem: Problem, strictness: float) -> tuple[np.ndarray, float, float]:
+    """Keep the best patch that any seed pair grows, and repeat with the copies that are left.
+
+    A patch takes in a copy only if it gains `strictness` times the weight of its edges to the mapped ones.
+    """
     a, b = problem.a, problem.b
     mapping, is_taken = np.full(len(a.copies), -1), np.zeros(len(b.copies), np.bool_)
     is_barren = np.zeros(len(a.copies), np.bool_)
@@ -33,14 +36,19 @@ def grow_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
             seeds, steps = _seed_partners(problem, mapping, is_taken, copy, patches, is_symmetric)
             is_barren[copy], is_tried[kind], work = not (len(seeds) or best_value), len(seeds) > 0, work + steps
             for partner in seeds:
-                patch, patch_gain, patch_common, steps = _grow(problem, mapping.copy(), is_taken.copy(), copy, partner)
+                patch, patch_gain, patch_common, steps = _grow(
+                    problem, mapping.copy(), is_taken.copy(), copy, partner, strictness
+                )
                 patches.append(patch)
                 weight_a = weight_b = 0.0
                 for k in range(len(patch)):
                     if patch[k] != mapping[k]:
                         weight_a, weight_b = weight_a + reach_a[k], weight_b + reach_b[patch[k]]
                 # The patch's own QS-score, times its share of the assembly.
-                value, work = patch_gain / (weight_a + weight_b - patch_common) * weight_a, work + steps
+                value, work = (
+                    patch_gain / max(weight_a + weight_b - patch_common, patch_gain, 1e-9) * weight_a,
+                    work + steps,
+                )
                 if value > best_value:
                     best, best_value, best_gain, best_common = patch, value, patch_gain, patch_common
                 if best_value and work > _TOTAL_WORK:
@@ -98,21 +106,24 @@ def _seed_partners(
 
 @kernel
 def _grow(
-    problem: Problem, mapping: np.ndarray, is_taken: np.ndarray, copy: int, partner: int
+    problem: Problem, mapping: np.ndarray, is_taken: np.ndarray, copy: int, partner: int, strictness: float
 ) -> tuple[np.ndarray, float, float, int]:
     """From one pair, keep adding the neighbouring pair that gains most, until none gains."""
     a, b = problem.a, problem.b
     sums, partners = np.zeros((len(b.copies), 2)), np.empty(len(b.copies), np.int64)
     wishes, wish_sums = np.full(len(a.copies), -1), np.zeros((len(a.copies), 2))  # each free copy's best partner
     frontier, is_listed = np.empty(len(a.copies), np.int64), np.zeros(len(a.copies), np.bool_)
-    gain = common = 0.0
+    gain, common = shared_at(problem, mapping, copy, partner)
     work, listed = len(b.copies), 0
 
     def rewish(free: int) -> int:
         wishes[free], wish_sums[free, 0], wish_sums[free, 1] = -1, 0, 0
+        least = 0.0
+        for i in range(a.link_starts[free], a.link_starts[free + 1]):
+            least += strictness * a.interface_weights[a.links[i, 1] >> 1] * (mapping[a.links[i, 0]] >= 0)
         for k in range(add_offers(problem, mapping, free, sums, partners)):
             option = partners[k]
-            if not is_taken[option] and sums[option, 0] > wish_sums[free, 0]:
+            if not is_taken[option] and sums[option, 0] > max(wish_sums[free, 0], least):
                 wishes[free], wish_sums[free, 0], wish_sums[free, 1] = option, sums[option, 0], sums[option, 1]
             sums[option, 0] = sums[option, 1] = 0
         return (a.link_starts[free + 1] - a.link_starts[free]) ** 2 // 2

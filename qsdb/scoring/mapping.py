@@ -7,30 +7,28 @@ from qsdb.scoring.growth import grow_mapping, refine_by_swaps
 from qsdb.scoring.packing import FORM
 from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
 
-EXHAUSTIVE_CHAINS = 8
-EXHAUSTIVE_MAPPINGS = 5_000
+EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
+BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
+SEARCH_STEPS = 20_000
+
+_STRICTNESS = (0.0, 0.5)  # the second finds assemblies that are made of the same parts, put together differently
+_PLAINLY_ALIKE = 0.8
 
 
 @kernel
 def best_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
     """The mapping, its gain and its common weight."""
-    a, b = problem.a, problem.b
-    choices = np.zeros(len(problem.may_pair), np.int64)
-    for form in range(len(choices)):
-        for other in b.copies[:, FORM]:
-            choices[form] += problem.may_pair[form, other]
-    left, count = choices.copy(), 1.0
-    for form in a.copies[:, FORM]:
-        count *= max(left[form], 1)
-        left[form] -= 1
-    # Copies beyond those that can be placed multiply the count too.
-    for form in a.copies[:, FORM]:
-        count *= 2 if left[form] < 0 < choices[form] else 1
-    if len(b.copies) <= EXHAUSTIVE_CHAINS or count <= EXHAUSTIVE_MAPPINGS:
-        mapping, gain, common = _exhaust(problem, choices)
-    else:
-        mapping, gain, common = grow_mapping(problem)
-        gain, common = refine_by_swaps(problem, mapping, gain, common)
+    mapping, gain, common = np.full(len(problem.a.copies), -1), 0.0, 0.0
+    is_small = len(problem.b.copies) <= EXHAUSTIVE_CHAINS
+    for strictness in _STRICTNESS:
+        if is_small or gain > _PLAINLY_ALIKE * (problem.weight - common):
+            break
+        grown, grown_gain, grown_common = grow_mapping(problem, strictness)
+        grown_gain, grown_common = refine_by_swaps(problem, grown, grown_gain, grown_common)
+        if grown_gain * (problem.weight - common) > gain * (problem.weight - grown_common):
+            mapping, gain, common = grown, grown_gain, grown_common
+    if len(mapping) <= BOUNDED_CHAINS:
+        mapping, gain, common = _search(problem, mapping, gain, common, 2**62 if is_small else SEARCH_STEPS)
     _place_idle(problem, mapping)
     return mapping, gain, common
 
@@ -48,8 +46,10 @@ def _ceilings(problem: Problem) -> np.ndarray:
 
 
 @kernel
-def _exhaust(problem: Problem, choices: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """Branch and bound over all mappings, the most promising partner first."""
+def _search(
+    problem: Problem, best: np.ndarray, best_gain: float, best_common: float, steps: int
+) -> tuple[np.ndarray, float, float]:
+    """Branch and bound over all mappings, the most promising partner first, for one that beats `best`."""
     a, b, ceilings = problem.a, problem.b, _ceilings(problem)
     size, width = len(a.copies), len(b.copies)
     # For each depth: the sums so far, and the most that the edges to copies from there on can add.
@@ -59,22 +59,24 @@ def _exhaust(problem: Problem, choices: np.ndarray) -> tuple[np.ndarray, float, 
             ahead[copy, k] = ahead[copy + 1, k]
             for i in range(a.link_starts[copy], a.link_starts[copy + 1]):
                 ahead[copy, k] += ceilings[a.links[i, 1] >> 1, k] * (a.links[i, 0] < copy)
-    may_idle = np.zeros(len(choices), np.bool_)  # where rivals could take all of a form's partners
-    for form in range(len(choices)):
-        rivals = 0
+    may_idle = np.zeros(len(problem.may_pair), np.bool_)  # where rivals could take all of a form's partners
+    for form in range(len(may_idle)):
+        choices = rivals = 0
+        for other in b.copies[:, FORM]:
+            choices += problem.may_pair[form, other]
         for other in a.copies[:, FORM]:
             is_rival = False
             for target in range(problem.may_pair.shape[1]):
                 is_rival |= problem.may_pair[form, target] and problem.may_pair[other, target]
             rivals += is_rival
-        may_idle[form] = rivals > choices[form] or rivals == 0
+        may_idle[form] = rivals > choices or rivals == 0
     # The last column stands for no partner. A gain of -1 marks a partner that is out of the running.
     sums, partners = np.empty((size, width + 1, 2)), np.empty(width, np.int64)
-    mapping, best, is_taken = np.full(size, -1), np.full(size, -1), np.zeros(width + 1, np.bool_)
-    best_score = best_gain = best_common = 0.0
+    mapping, is_taken = np.full(size, -1), np.zeros(width + 1, np.bool_)
+    best_score = best_gain and best_gain / (problem.weight - best_common)
     depth, is_fresh = 0, True
-    while 0 <= depth < size:
-        options, form = sums[depth], a.copies[depth, FORM]
+    while depth >= 0 and steps:
+        options, form, steps = sums[depth], a.copies[depth, FORM], steps - 1
         if is_fresh:
             options[:] = 0
             add_offers(problem, mapping, depth, options, partners)

@@ -23,6 +23,7 @@ FORM, OBSERVED, CLASS = range(3)  # copies: OBSERVED is where the chain starts i
 START, FORM_A, FORM_B = range(3)  # interfaces: START is where it starts in `contacts`
 
 _REFINEMENT_ROUNDS = 50
+_SMALL = 64  # copies
 
 
 class Packed(NamedTuple):
@@ -109,11 +110,7 @@ def _link(packed: Packed, weights: np.ndarray) -> None:
     for g in range(len(packed.graphs) - 1):
         here, after = packed.graphs[g], packed.graphs[g + 1]
         copies, edges = packed.copies[here[COPIES] : after[COPIES]], packed.edges[here[EDGES] : after[EDGES]]
-        slack = np.zeros(len(copies))
-        for a, b, i in edges:
-            slack[a] -= packed.interface_weights[here[INTERFACES] + i]
-            slack[b] -= packed.interface_weights[here[INTERFACES] + i]
-        order = ranking(slack)
+        order = _search_order(len(copies), edges, packed.interface_weights[here[INTERFACES] :])
         given, place = copies.copy(), np.empty(len(copies), np.int64)
         for k, copy in enumerate(order):
             copies[k, FORM], copies[k, OBSERVED] = given[copy, FORM], given[copy, OBSERVED]
@@ -131,6 +128,26 @@ def _link(packed: Packed, weights: np.ndarray) -> None:
                 link[0], link[1] = edge[1 - side], 2 * edge[2] + side
                 filled[edge[side]] += 1
         _classify(copies, starts, packed.links, is_twofold[here[INTERFACES] :])
+
+
+@kernel
+def _search_order(size: int, edges: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Copies by their weight of contacts. In a small graph, each next is the one most tied to those before it."""
+    is_small = size <= _SMALL
+    ties, pull = np.zeros((size, size) if is_small else (0, 0)), np.zeros(size)
+    for a, b, i in edges:
+        pull[a], pull[b] = pull[a] - weights[i], pull[b] - weights[i]
+        if is_small:
+            ties[a, b] = ties[b, a] = weights[i]
+    order = ranking(pull)
+    for k in range(1, len(ties)):
+        best = k
+        for later in range(k, size):
+            pull[order[later]] -= 1000 * ties[order[k - 1], order[later]]
+            if pull[order[later]] < pull[order[best]]:
+                best = later
+        order[k], order[best] = order[best], order[k]
+    return order
 
 
 @kernel

@@ -17,7 +17,7 @@ from qsdb.structure.loose_pdb import name_chains
 from qsdb.structure.model import MIN_LENGTH, Chain, Structure
 from qsdb.structure.recipes import Recipe, as_deposited, build_assembly, mmcif_recipes, pdb_recipes
 
-MAX_ATOMS = 10_000_000
+MAX_ATOMS = 20_000_000
 
 _MMCIF_START = re.compile(rb"(?:\s|#[^\n]*+)*+data_", re.IGNORECASE)
 _ANISOTROPY = re.compile(rb"\nloop_(?:\n_atom_site_anisotrop\.\S+ *)++(?:\n[0-9].*+)++(?=\n#)")

@@ -1,0 +1,47 @@
+"""The build of the 2,497 entries beside a bare read of the same files."""
+
+import tempfile
+from pathlib import Path
+
+import gemmi
+
+import qsdb
+from benchmarks.common import DATA, archive_db, row, run_qsdb, seconds
+from benchmarks.copies import archive_files
+
+
+def bare_read(files):
+    for file in files:
+        gemmi.read_structure(str(file))
+
+
+def stage_seconds(path):
+    with qsdb.open(path) as database:
+        return dict(database.sql("select stage, cpu_seconds from build_stages").iter_rows())
+
+
+def main():
+    archive_db()  # compiles the kernels
+    files = archive_files()
+    size, bare = sum(file.stat().st_size for file in files), seconds(lambda: bare_read(files), repeats=2)
+    row(f"Bare `gemmi.read_structure` of {len(files):,} entries ({size / 1e6:.0f} MB of gzip)", f"{bare:.1f} CPU s")
+
+    def ratio(name, cpu, target=""):
+        row(name, f"{cpu / bare:.2f}× the bare read ({cpu:.1f} CPU s)", target)
+
+    with tempfile.TemporaryDirectory() as name:
+        core, full = Path(name, "core.duckdb"), Path(name, "full.duckdb")
+        core_cost = run_qsdb("build", DATA / "archive", "--db", core, "--no-interfaces")
+        stages = stage_seconds(core)
+        ratio("Ingest", stages["ingest"], "2.5×")
+        ratio("Clustering", stages["cluster"])
+        ratio("Scoring, with alignments and linkage", stages["score"] + stages["link"], "0.3×")
+        ratio(f"Whole build, `--no-interfaces` ({core_cost.wall:.0f} s elapsed)", core_cost.cpu, "4×")
+        full_cost = run_qsdb("build", DATA / "archive", "--db", full)
+        ratio(f"Whole build ({full_cost.wall:.0f} s elapsed)", full_cost.cpu, "15×")
+        shares = [path.stat().st_size / size for path in (full, core)]
+        row("Database over its gzipped input", "{:.2f}; {:.2f} with `--no-interfaces`".format(*shares), "under 0.5")
+
+
+if __name__ == "__main__":
+    main()
