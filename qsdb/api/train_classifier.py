@@ -109,7 +109,7 @@ def weigh(rows: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
     label, area, is_labelled = pl.col("label"), pl.col("area"), pl.col("is_labelled")
     draws = pl.Series(np.random.default_rng(seed).random(len(rows)))
     is_wanted = pl.when(label).then(area >= MIN_BIOLOGICAL_AREA).otherwise((area / SAMPLED_AREA) ** 2 > draws)
-    rows = rows.with_columns(is_used=((is_labelled | is_wanted) & (area > 0)).fill_null(False))
+    rows = rows.with_columns(is_used=(is_labelled | is_wanted) & label.is_not_null() & (area > 0))
     size = pl.col("is_used").sum().over("family", label, is_labelled, pl.col("ring_order").eq_missing(1))
     share = pl.when(is_labelled).then(1.0).otherwise(ASSEMBLY_WEIGHT)
     return rows.with_columns(weight=pl.when("is_used").then(share / size.sqrt()).otherwise(0.0)).drop("is_used")

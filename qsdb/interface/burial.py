@@ -6,10 +6,11 @@ import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.interface.atoms import ACCEPTOR, ANION, CATION, DONOR, HYDROPHOBIC, RING
-from qsdb.interface.surface import Surface, hidden_points, open_areas
+from qsdb.interface.surface import Surface, lost_areas
 from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import UNKNOWN
 from qsdb.structure.model import O
+from qsdb.structure.operators import compose, invert
 
 CONTACT_DISTANCE = 5.5  # Å between heavy atoms
 MIN_BURIED = 0.1  # Å² that make an atom part of an interface
@@ -27,7 +28,7 @@ class Side:
 
     surface: Surface
     atoms: np.ndarray  # (N,) int32, rising: index in the chain
-    xyz: np.ndarray  # (N, 3) float32, in the first chain's frame
+    xyz: np.ndarray  # (N, 3) float32, in the first chain's own frame
     partner_xyz: np.ndarray  # the partner's near atoms, in this chain's own frame
     partner_radii: np.ndarray
     atom_buried: np.ndarray  # (N,) Å²
@@ -40,8 +41,11 @@ class Side:
 
     def area_if_grown(self, growth: float) -> float:
         """The area that this side would lose if the partner's atoms were larger by `growth` Å."""
-        radii = self.partner_radii + np.float32(growth)
-        return float(_lost_areas(self.surface, self.atoms, self.partner_xyz, radii).sum())
+        atoms, radii = (
+            self.atoms if growth > 0 else self.atoms[self.atom_buried > 0],
+            self.partner_radii + np.float32(growth),
+        )
+        return float(lost_areas(self.surface, atoms, self.partner_xyz, radii).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,7 @@ class Burial:
     first: Side
     second: Side
     operator: np.ndarray  # (3, 4): moves the second chain
+    centre: np.ndarray  # (3,): of the second chain, in the first's own frame, which is centred on the first
     area: float  # half of the surface buried
     atom_pairs: np.ndarray  # (M, 2) int32: index in `first.atoms`, and in `second.atoms`
     atom_distances: np.ndarray  # (M,) float32
@@ -66,34 +71,24 @@ class Burial:
 
 def bury(first: Surface, second: Surface, operator: np.ndarray) -> Burial:
     """The interface of `first` with `second` moved by `operator`. Chains that do not touch give an area of 0."""
-    operator = np.ascontiguousarray(operator)
-    moved = _moved(operator, second.xyz)
+    placement, back = _between_frames(first.frame, np.ascontiguousarray(operator), second.frame)
+    moved = _moved(placement, second.xyz)
     atoms_a, atoms_b, pairs, distances = _near_atoms(first.xyz, moved)
     if len(pairs) > MAX_ATOM_PAIRS:
         raise InputError(f"two chains have over {MAX_ATOM_PAIRS:,} pairs of atoms in contact, which is the limit")
     xyz_a, xyz_b = first.xyz[atoms_a], moved[atoms_b]
     # Each chain's points stay in its own frame, so the partner is brought there.
     side_a = _side(first, atoms_a, xyz_a, xyz_b, second.radii[atoms_b])
-    side_b = _side(second, atoms_b, xyz_b, _moved_back(operator, xyz_a), first.radii[atoms_a])
+    side_b = _side(second, atoms_b, xyz_b, _moved(back, xyz_a), first.radii[atoms_a])
     bonds = _bonds(pairs, distances, _describe(side_a, first.xyz), _describe(side_b, moved))
     area = float(side_a.atom_buried.sum() + side_b.atom_buried.sum()) / 2
-    return Burial(side_a, side_b, operator, area, pairs, distances, *bonds)
+    return Burial(side_a, side_b, operator, placement[:, 3], area, pairs, distances, *bonds)
 
 
 def _side(surface: Surface, atoms: np.ndarray, xyz: np.ndarray, partner: np.ndarray, radii: np.ndarray) -> Side:
-    buried, chain = _lost_areas(surface, atoms, partner, radii), surface.chain
+    buried, chain = lost_areas(surface, atoms, partner, radii), surface.chain
     by_residue = np.bincount(chain.atom_residues[atoms], buried, len(chain.positions))
     return Side(surface, atoms, xyz, partner, radii, buried, by_residue)
-
-
-def _lost_areas(surface: Surface, atoms: np.ndarray, partner: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    areas = surface.atom_areas.take(atoms)
-    exposed = np.flatnonzero(areas)
-    rows = atoms.take(exposed)
-    own_radii = surface.radii.take(rows)
-    hidden = hidden_points(surface.xyz.take(rows, 0), own_radii, partner, radii) | surface.hidden.take(rows, 0)
-    areas[exposed] -= open_areas(hidden, own_radii)
-    return areas
 
 
 def _describe(side: Side, xyz: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -104,8 +99,11 @@ def _describe(side: Side, xyz: np.ndarray) -> tuple[np.ndarray, ...]:
     return side.atoms, chain.atom_residues, chain.atom_starts, xyz, surface.chemistry, side.atom_buried, can_pair
 
 
-def _moved_back(operator: np.ndarray, xyz: np.ndarray) -> np.ndarray:
-    return ((xyz - operator[:, 3]) @ np.linalg.inv(operator[:, :3]).T).astype(np.float32)
+def _between_frames(first: np.ndarray, operator: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The operator that takes the second chain's own frame to the first's, and its inverse."""
+    ends = np.array([compose(first, operator), second])
+    forth, back = compose(ends, invert(ends[::-1]))
+    return forth, back
 
 
 @kernel

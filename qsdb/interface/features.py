@@ -58,7 +58,7 @@ THEMES = {
         "polar bonds": """hydrogen_bonds salt_bridges hydrogen_bond_density sheet_bond_density ideal_bond_density
             opposite_charge_density like_charge_density unsatisfied_density satisfied_share cation_share anion_share
             anion_excess full_charged_share""",
-        "shape": """thickness circularity elongation central_hole side_imbalance main_patch_share separation off_centre
+        "shape": """thickness circularity elongation central_hole main_patch_share separation off_centre
             chain_openness pair_openness""",
         "loose ends": "terminal_share loose_share mean_distant_neighbours segment_length",
         "symmetry": "screw_shift ring_order isology",
@@ -153,12 +153,11 @@ def _packing(atoms: _Atoms, burial: Burial) -> dict[str, float]:
     kinds, alone = atoms.chemistry[inside], atoms.alone[inside]
     is_full, is_hydrophobic = alone - buried < MIN_BURIED, kinds & HYDROPHOBIC > 0
     depths = packing.depths(points, atoms.at(np.flatnonzero(atoms.left > 3)))
-    gap_volume, clearances = packing.gaps(atoms.points, atoms.radii, atoms.split)
-    greasy = np.flatnonzero(is_hydrophobic & (2 * buried > alone))
+    gap_volume, clearances = packing.gaps(atoms.points, atoms.radii, atoms.alone > 0, atoms.split)
+    greasy = np.flatnonzero(is_hydrophobic & (buried > 0.501 * alone))
     patch = packing.largest_patch(points.take(greasy, 1), buried[greasy], 4.5)
-    dense_pairs = sum(
-        packing.count_dense_pairs(atoms.at(part)) for part in np.split(inside, [inside.searchsorted(atoms.split)])
-    )
+    split = inside.searchsorted(atoms.split)
+    dense_pairs = sum(packing.count_dense_pairs(atoms.at(part)) for part in (inside[:split], inside[split:]))
     grown = [burial.first.area_if_grown(growth) + burial.second.area_if_grown(growth) for growth in (-0.7, PROBE)]
     return {
         "mean_depth": weights @ depths,
@@ -184,21 +183,20 @@ def _shape(atoms: _Atoms, burial: Burial, first: Profile, second: Profile) -> di
     centre = points @ weights
     offsets = points - centre[:, None]
     thickness, width, length = np.sqrt(np.abs(np.linalg.eigvalsh(offsets * weights @ offsets.T)) + 1e-6).tolist()
-    other, span = apply(burial.operator, second.centre), first.gyration + second.gyration
+    span = first.gyration + second.gyration
     sizes = len(first.properties), len(second.properties)
     return {
         "thickness": thickness,
         "circularity": width / length,
         "elongation": length / math.sqrt(burial.area),
         "central_hole": math.sqrt((offsets**2).sum(axis=0).min()),
-        "side_imbalance": abs(2 * atoms.weights[: atoms.split].sum() - 1),
         "surface_share": burial.area / min(first.area, second.area),
         "shorter_length": min(len(burial.first.buried), len(burial.second.buried)),
         # A globular protein's surface grows with this power of its mass (Miller et al. 1987).
         "chain_openness": math.sqrt(first.area * second.area / (sizes[0] * sizes[1]) ** 0.76),
         "pair_openness": (first.area + second.area - atoms.total) / sum(sizes) ** 0.76,
-        "separation": math.dist(first.centre, other) / span,
-        "off_centre": math.dist(centre, (first.centre + other) / 2) / span,
+        "separation": math.hypot(*burial.centre) / span,
+        "off_centre": math.dist(centre, burial.centre / 2) / span,
     }
 
 
@@ -289,10 +287,10 @@ def _symmetry(burial: Burial) -> dict[str, float]:
     if angle > 5:  # below that, the axis is noise and all of the shift counts
         shift = ((rotation + rotation.T) / 2 - cosine * np.eye(3)) @ shift / (1 - cosine)
     screw, order = math.hypot(*shift), round(360 / angle)
-    return {
-        "screw_shift": screw,
+    return {  # coarsely, so that an exact crystallographic axis looks like any other
+        "screw_shift": round(screw, 1),
         "ring_order": order if screw < 3 and abs(angle - 360 / order) < 6 and angle > 5 else 0,
-        "isology": np.minimum(a.buried[same[0]], b.buried[same[1]]).sum() / burial.area,
+        "isology": round(np.minimum(a.buried[same[0]], b.buried[same[1]]).sum() / burial.area, 1),
     }
 
 

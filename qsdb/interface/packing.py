@@ -57,31 +57,27 @@ def largest_patch(points: np.ndarray, weights: np.ndarray, link: float) -> float
 
 
 @kernel(fastmath=True)
-def gaps(points: np.ndarray, radii: np.ndarray, split: int) -> tuple[int, np.ndarray]:
-    """The volume in Å³ of the gaps between the atoms before `split` and those after, and each atom's clearance.
+def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: int) -> tuple[int, np.ndarray]:
+    """The volume in Å³ of the gaps between the atoms before `split` and those after, and exposed atoms' clearances.
 
     As in SURFNET (Laskowski 1995), a sphere is put midway between two atoms' surfaces and shrunk until it overlaps no
-    atom, and the spheres' union is measured on a grid. Here each atom is paired with its nearest partner alone.
+    atom, and the spheres' union is measured on a grid. Here each exposed atom is paired with its nearest partner alone.
     """
     size = len(radii)
-    clearances, spaces = np.empty(size), np.empty(size, np.float32)
+    clearances, spaces = np.zeros(size), np.empty(size, np.float32)
     filled, volume = np.zeros((128, 128, 2), np.uint64), 0  # a bit for each Å³, wrapping around
     for i in range(size):
+        if not is_exposed[i]:
+            continue
         x, y, z = points[0, i], points[1, i], points[2, i]
-        for k in range(size):
-            spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]
-        j, stop = (split, size) if i < split else (0, split)
-        least = _least(spaces[j:stop])
-        clearances[i] = clearance = least - 2 - radii[i]
+        start, stop = (split, size) if i < split else (0, split)
+        space, j = _nearest(points, radii, start, stop, x, y, z, spaces)
+        clearances[i] = clearance = space - radii[i]
         if clearance < 2 * MIN_GAP_RADIUS:
             continue
-        while spaces[j] != least:
-            j += 1
-        step = np.float32((radii[i] + clearance / 2) / (radii[i] + clearance + radii[j]))
+        step = np.float32((radii[i] + clearance / 2) / (space + radii[j]))
         x, y, z = x + step * (points[0, j] - x), y + step * (points[1, j] - y), z + step * (points[2, j] - z)
-        for k in range(size):
-            spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]
-        radius = _least(spaces) - 2
+        radius = _nearest(points, radii, 0, size, x, y, z, spaces)[0]
         if radius < MIN_GAP_RADIUS:
             continue
         for u in range(int(np.ceil(x - radius)), int(np.ceil(x + radius))):
@@ -92,6 +88,19 @@ def gaps(points: np.ndarray, radii: np.ndarray, split: int) -> tuple[int, np.nda
                     volume += (filled[u & 127, v & 127, w >> 6 & 1] & bit) == 0
                     filled[u & 127, v & 127, w >> 6 & 1] |= bit
     return volume, clearances
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _nearest(
+    points: np.ndarray, radii: np.ndarray, start: int, stop: int, x: float, y: float, z: float, spaces: np.ndarray
+) -> tuple[float, int]:
+    """The distance from (x, y, z) to the nearest surface of an atom in a range, and that atom."""
+    for k in range(np.uint64(start), np.uint64(stop)):  # unsigned, or indexes would be checked for wrapping around
+        spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
+    least, atom = _least(spaces[start:stop]), 0
+    for k in range(np.uint64(start), np.uint64(stop)):
+        atom = max(atom, np.int32(k) if spaces[k] == least else np.int32(0))
+    return least - 2, atom
 
 
 @kernel

@@ -32,7 +32,6 @@ class Profile:
     properties: np.ndarray  # (A, len(PROPERTIES)) float32; those of B-factors are NaN where these are not used
     surface_means: np.ndarray  # of the properties, weighted by accessible area
     area: float
-    centre: np.ndarray  # (3,)
     gyration: float  # radius, in Å
 
 
@@ -53,7 +52,7 @@ def chain_profile(chain: Chain, *, use_b_factors: bool) -> Profile:
         properties[:, -2], properties[:, -1] = ranks[which], (logs - logs[np.abs(ranks - 0.5).argmin()])[which]
     area, centre = max(float(surface.atom_areas.sum()), 1.0), chain.cb.mean(axis=0)
     gyration = float(np.sqrt(((chain.cb - centre) ** 2).sum() / len(chain.cb)))
-    return Profile(surface, properties, surface.atom_areas @ properties / area, area, centre, max(gyration, 1.0))
+    return Profile(surface, properties, surface.atom_areas @ properties / area, area, max(gyration, 1.0))
 
 
 @kernel(fastmath=True)

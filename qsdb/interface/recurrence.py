@@ -1,4 +1,4 @@
-"""Which interfaces are the same one, in other chains, other crystals or homologues (after Xu and Dunbrack's ProtCID)."""
+"""Which interfaces are the same one, in other chains, crystals or homologues (after Xu and Dunbrack's ProtCID)."""
 
 from collections.abc import Sequence
 

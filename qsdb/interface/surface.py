@@ -13,7 +13,7 @@ import numpy as np
 from qsdb.interface.atoms import CHEMISTRY, RADII, REFERENCE_AREAS
 from qsdb.kernels import kernel
 from qsdb.structure.model import Chain
-from qsdb.structure.operators import apply
+from qsdb.structure.operators import apply, compose
 
 PROBE = 1.4
 POINTS = 256
@@ -22,9 +22,11 @@ SURFACE_SHARE = 0.25  # of the reference area, above which a residue is on the s
 CORE, SURFACE, INTERFACE = range(3)  # Bertoni's regions
 
 _WORDS = POINTS // 64
+_POINT_AREA = 4 * np.pi / POINTS  # on a unit sphere
 _SIDE = 40  # of the square onto which directions are unfolded
 _LEVELS = 64  # of a cap's cosine
 _MAX_CELLS = 128  # along an axis
+_FEW = 500  # atoms, which are quicker to scan than to sort into cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,8 @@ class Surface:
     """A chain on its own, with R residues and A atoms. Areas are in Å²."""
 
     chain: Chain
-    xyz: np.ndarray  # (A, 3) float32
+    frame: np.ndarray  # (3, 4): from deposited coordinates to the chain's own, in which the points are laid out
+    xyz: np.ndarray  # (A, 3) float32, in that frame
     radii: np.ndarray  # (A,) float32, probe included
     chemistry: np.ndarray  # (A,) uint8: the flags of `atoms`
     hidden: np.ndarray  # (A, 4) uint64: the points that other atoms cover
@@ -53,17 +56,18 @@ class Surface:
 def chain_surface(chain: Chain) -> Surface:
     """The accessible surface of a chain's heavy atoms."""
     types = chain.residue_types[chain.atom_residues]
-    xyz, radii = chain.xyz.astype(np.float32), RADII[types, chain.atom_names] + np.float32(PROBE)
+    frame = _own_frame(chain.cb)
+    xyz, radii = apply(frame, chain.xyz).astype(np.float32), RADII[types, chain.atom_names] + np.float32(PROBE)
     hidden = hidden_points(xyz, radii, xyz, radii)
-    areas = open_areas(hidden, radii)
-    return Surface(chain, xyz, radii, CHEMISTRY[types, chain.atom_names], hidden, areas, by_residue(chain, areas))
+    areas, chemistry = open_areas(hidden, radii), CHEMISTRY[types, chain.atom_names]
+    return Surface(chain, frame, xyz, radii, chemistry, hidden, areas, by_residue(chain, areas))
 
 
 def buried_areas(surface: Surface, partners: Iterable[tuple[Surface, np.ndarray]]) -> np.ndarray:
     """(R,): the area that each residue loses to all its partners together, each a chain and its relative operator."""
     hidden = surface.hidden.copy()
     for partner, operator in partners:
-        moved = apply(operator, partner.chain.xyz).astype(np.float32)
+        moved = apply(compose(surface.frame, operator), partner.chain.xyz).astype(np.float32)
         hidden |= hidden_points(surface.xyz, surface.radii, moved, partner.radii)
     return by_residue(surface.chain, surface.atom_areas - open_areas(hidden, surface.radii))
 
@@ -89,6 +93,38 @@ def hidden_points(xyz: np.ndarray, radii: np.ndarray, others: np.ndarray, other_
     return _hidden_points(xyz, radii, others, other_radii, _caps())
 
 
+def lost_areas(surface: Surface, atoms: np.ndarray, others: np.ndarray, other_radii: np.ndarray) -> np.ndarray:
+    """The area that each of `atoms` loses to other spheres, which are given in the chain's own frame."""
+    return _lost_areas(surface.xyz, surface.radii, surface.hidden, atoms, others, other_radii, _caps())
+
+
+@kernel
+def _lost_areas(
+    xyz: np.ndarray,
+    radii: np.ndarray,
+    hidden: np.ndarray,
+    atoms: np.ndarray,
+    others: np.ndarray,
+    other_radii: np.ndarray,
+    caps: np.ndarray,
+) -> np.ndarray:
+    areas, exposed, count = np.zeros(len(atoms)), np.empty(len(atoms), np.int64), 0
+    own_xyz, own_radii = np.empty((len(atoms), 3), np.float32), np.empty(len(atoms), np.float32)
+    for k, atom in enumerate(atoms):
+        if ~(hidden[atom, 0] & hidden[atom, 1] & hidden[atom, 2] & hidden[atom, 3]):
+            for axis in range(3):
+                own_xyz[count, axis] = xyz[atom, axis]
+            exposed[count], own_radii[count] = k, radii[atom]
+            count += 1
+    if count and len(others):
+        covered = _hidden_points(own_xyz[:count], own_radii[:count], others, other_radii, caps)
+        for row, k in enumerate(exposed[:count]):
+            for word in range(_WORDS):
+                areas[k] += _count_bits(covered[row, word] & ~hidden[atoms[k], word])
+            areas[k] *= _POINT_AREA * own_radii[row] ** 2
+    return areas
+
+
 @kernel
 def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """(A,): the area of the points that are not hidden."""
@@ -97,8 +133,18 @@ def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
         count = POINTS
         for word in range(_WORDS):
             count -= _count_bits(hidden[atom, word])
-        areas[atom] = count * (4 * np.pi / POINTS) * radii[atom] ** 2
+        areas[atom] = count * _POINT_AREA * radii[atom] ** 2
     return areas
+
+
+def _own_frame(points: np.ndarray) -> np.ndarray:
+    """A frame that moves with a chain, so that its areas do not depend on how a file happens to orient it."""
+    place = np.linspace(-1, 1, len(points))
+    centre = points.sum(axis=0) / max(len(points), 1)
+    axes, lengths = np.linalg.qr((points - centre).T @ np.column_stack([place, place**2]))
+    x, y = axes.T * np.copysign(1, lengths.diagonal())[:, None]
+    rotation = np.array([x, y, x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]])
+    return np.column_stack([rotation, -rotation @ centre])
 
 
 @kernel
@@ -157,7 +203,7 @@ def _hidden_points(
         least = most = xyz[0, axis]
         for atom in range(len(xyz)):
             least, most = min(least, xyz[atom, axis]), max(most, xyz[atom, axis])
-        size = max(reach, (most - least) / _MAX_CELLS)
+        size = max(reach, (most - least) * (1.05 if len(others) < _FEW else 1 / _MAX_CELLS))
         low[axis], scale[axis] = least - 1.01 * size, 1 / size  # an empty cell on each side
         shape[axis] = int((most - low[axis]) / size + 0.01) + 2
     order, starts = _sort_into_cells(xyz, low, scale, shape)

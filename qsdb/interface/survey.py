@@ -11,8 +11,7 @@ from qsdb.interface.features import FEATURES, MAX_OVERLAP, feature_matrix, inter
 from qsdb.interface.lattice import Lattice, find_lattice
 from qsdb.interface.profile import Profile, chain_profile
 from qsdb.structure.contacts import Interface, InterfaceFinder
-from qsdb.structure.model import Crystal, Structure
-from qsdb.structure.operators import apply
+from qsdb.structure.model import IDENTITY, Crystal, Structure
 
 METHODS = ("xray", "other")
 SAME_SITE = 5.0  # Å between the centres of a chain and a mate that shares its site, each at part occupancy
@@ -105,8 +104,8 @@ def _survey(
         if not (is_known or burial.area and len(burial.atom_pairs)):
             continue
         features = interface_features(burial, first, second) if burial.area else {"area": 0.0}
-        if not is_known and features["overlap"] > MAX_OVERLAP and not np.allclose(interface.operator, np.eye(3, 4)):
-            if np.linalg.norm(apply(interface.operator, second.centre) - first.centre) < SAME_SITE:
+        if not is_known and features["overlap"] > MAX_OVERLAP and not np.allclose(interface.operator, IDENTITY):
+            if np.linalg.norm(burial.centre) < SAME_SITE:
                 continue
             raise InputError("symmetry mates run through each other, so the coordinates are not in the cell's frame")
         kept.append(index)

@@ -127,7 +127,7 @@ def _rules() -> pl.DataFrame:
 
 
 def _fit_weights(rows: pl.DataFrame, log_odds: np.ndarray, signals: Sequence[str]) -> pl.DataFrame:
-    """A logistic regression on top of `log_odds`. Features are centred, so having an alignment is itself no evidence."""
+    """A logistic regression on top of `log_odds`. Features are centred, so an alignment is itself no evidence."""
     used = [
         (signal, name, sign)
         for signal in signals

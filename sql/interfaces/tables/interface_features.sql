@@ -64,7 +64,6 @@ create table if not exists interface_features (
     circularity float,
     elongation float,
     central_hole float,
-    side_imbalance float,
     main_patch_share float,
     separation float,
     off_centre float,
@@ -212,7 +211,6 @@ comment on column interface_features.thickness is 'The interface atoms'' RMS dis
 comment on column interface_features.circularity is 'Their spread along their middle axis over that along their longest.';
 comment on column interface_features.elongation is 'Their spread along their longest axis over the root of the area.';
 comment on column interface_features.central_hole is 'Distance in Å from their centre to the nearest of them.';
-comment on column interface_features.side_imbalance is 'The difference between the two sides'' buried areas, over their sum.';
 comment on column interface_features.main_patch_share is 'The share of the largest patch of interface atoms that steps under 5 Å connect.';
 comment on column interface_features.separation is 'Distance between the chains'' centres over the sum of their radii of gyration.';
 comment on column interface_features.off_centre is 'Distance from the point midway between those centres to the interface''s, on the same scale.';

@@ -1,6 +1,11 @@
 create or replace view residue_areas as
 with unpacked as (
-    select entry_id, chain_id, unnest(positions)::integer + 1 as position, unnest(areas) / 10 as area
+    select
+        entry_id,
+        chain_id,
+        unnest(positions)::integer + 1 as position,
+        unnest(areas) / 10 as area,
+        unnest(secondary) as state
     from chain_areas
     join coordinates using (entry_id, chain_index)
 )
@@ -12,6 +17,7 @@ select
     amino_acid,
     auth_number,
     insertion_code,
+    ['coil', 'helix', 'strand'][state + 1] as secondary_structure,
     area,
     -- Ala-X-Ala. An unknown residue counts as alanine.
     [
@@ -30,6 +36,7 @@ comment on column residue_areas.position is 'The residue''s place in the deposit
 comment on column residue_areas.amino_acid is 'Its letter.';
 comment on column residue_areas.auth_number is 'Its author number.';
 comment on column residue_areas.insertion_code is 'Its insertion code, or empty.';
+comment on column residue_areas.secondary_structure is 'coil, helix or strand, from the hydrogen bonds within the chain.';
 comment on column residue_areas.area is 'In Å².';
 comment on column residue_areas.reference_area is 'That of its type in an extended Ala-X-Ala.';
 comment on column residue_areas.is_surface is 'Whether it has over 25% of that, as both papers define the surface. Bertoni calls the others the core.';
