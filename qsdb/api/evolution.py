@@ -32,6 +32,7 @@ def couplings(
     *,
     method: str = "psicov",
     split: int | None = None,
+    interchain: bool = False,
     top: int | None = None,
     force: bool = False,
     plot: PathLike | None = None,
@@ -40,7 +41,8 @@ def couplings(
     """Covarying pairs of columns, best first: `i` < `j`, counted from 1, and their corrected `score`.
 
     Several alignments are paired by species, and `split` gives the first chain's length in a paired file that does not
-    state it; either adds `is_interchain`. An alignment that is too shallow gives one row of nulls and a `reason`.
+    state it; either adds `is_interchain`, and `interchain` keeps those pairs alone. An alignment that is too shallow
+    gives one row of nulls and a `reason`.
     """
     alignment = _joined([read_alignment(path) for path in as_paths(msa)])
     if split is not None:
@@ -53,22 +55,28 @@ def couplings(
             f"{alignment.source} has {alignment.length:,} columns, over the limit of {MAX_LENGTH:,} for covariation; "
             "cut it into domains"
         )
+    if interchain and not alignment.breaks:
+        raise InputError(f"{alignment.source} does not state its chains; give the first one's length with --split")
     if top is not None and top < 1:
         raise InputError(f"top must be 1 or more, not {top}")
     found = find_couplings(alignment, method=method, force=force)
     if found.reason:
         log.warning("%s: %s", alignment.source, found.reason)
         return pl.DataFrame(schema=_COUPLINGS).clear(1).with_columns(reason=pl.lit(found.reason))
-    if plot is not None:
-        from qsdb.plots.evolution import contact_map, save
-
-        save(contact_map(found, alignment.breaks, top or alignment.length), plot, overwrite=overwrite)
-    i, j, scores = (values[:top] for values in found.ranked())
+    i, j, scores = found.ranked()
     letters = pl.Series(list(alignment.query))
     rows = pl.DataFrame([i + 1, j + 1, scores.astype(float).round(5), letters[i], letters[j]], _COUPLINGS, orient="col")
     if alignment.breaks:
-        return rows.with_columns(is_interchain=np.digitize(i, alignment.breaks) != np.digitize(j, alignment.breaks))
-    return rows
+        rows = rows.with_columns(is_interchain=np.digitize(i, alignment.breaks) != np.digitize(j, alignment.breaks))
+    if interchain:
+        rows = rows.filter("is_interchain")
+    if plot is not None:
+        from qsdb.plots.evolution import contact_map
+        from qsdb.plots.saving import save
+
+        shown = rows.head(top or alignment.length // (5 if interchain else 1))
+        save(contact_map(shown, alignment.length, alignment.breaks), plot, overwrite=overwrite)
+    return rows[:top]
 
 
 def msa(

@@ -68,9 +68,11 @@ def fingerprint(
         if not any(sides for _, _, sides in found):
             curves[source, None, None] = no_fingerprint("no two protein chains touch")
     if plot is not None:
-        from qsdb.plots.evolution import fingerprint_curves, save
+        from qsdb.plots.evolution import fingerprint_curves
+        from qsdb.plots.saving import save
 
-        names = [f"{source} {a}:{b}" if a else str(source) for source, a, b in curves]
+        folder = os.path.commonprefix(list(loaded)).rpartition(os.sep)[0] + os.sep
+        names = [str(source).removeprefix(folder) + (f" {a}:{b}" if a else "") for source, a, b in curves]
         save(fingerprint_curves(dict(zip(names, curves.values(), strict=True))), plot, overwrite=overwrite)
     if features:
         columns = {"sequences": pl.Int64} | dict.fromkeys(FINGERPRINT_FEATURES, pl.Float64)

@@ -93,6 +93,7 @@ def couplings(
         Method, typer.Option(case_sensitive=False, help="Sparse inverse covariance, or pseudo-likelihood.")
     ] = Method.psicov,
     split: Annotated[int | None, typer.Option(help="The first chain's length, in a paired alignment.")] = None,
+    interchain: Annotated[bool, typer.Option("--interchain", help="Only pairs between two chains.")] = False,
     top: Annotated[int | None, typer.Option(min=1, help="Only this many of the best pairs.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Score an alignment that is too shallow to trust.")] = False,
     plot: PlotOption = None,
@@ -100,7 +101,16 @@ def couplings(
     format: FormatOption = Format.table,
 ) -> None:
     """Covarying pairs of columns, which predict contacts, best first."""
-    rows = qsdb.couplings(msa, method=method.value, split=split, top=top, force=force, plot=plot, overwrite=overwrite)
+    rows = qsdb.couplings(
+        msa,
+        method=method.value,
+        split=split,
+        interchain=interchain,
+        top=top,
+        force=force,
+        plot=plot,
+        overwrite=overwrite,
+    )
     print_rows(rows, format)
 
 

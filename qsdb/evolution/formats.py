@@ -17,6 +17,7 @@ from qsdb.sequence.alphabet import encode
 MAX_COLUMNS = 10_000
 MAX_SEQUENCES = 500_000
 MAX_BYTES = 2**29
+MAX_LINES = 10_000_000
 
 Record = tuple[str, str]  # header, aligned sequence
 
@@ -33,6 +34,8 @@ def read_alignment(path: PathLike) -> Alignment:
 
 
 def parse_alignment(text: str, source: str = "the alignment") -> Alignment:
+    if text.count("\n") + text.count("\0") > MAX_LINES:
+        raise InputError(f"{source} is over the limit of {MAX_LINES:,} lines; thin it out with hhfilter")
     first = next(_lines(text), "")
     if first.upper().replace(" ", "").startswith("#STOCKHOLM"):
         records = _stockholm(text, source)

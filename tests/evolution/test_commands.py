@@ -71,6 +71,7 @@ def test_pairing_files_equals_splitting_one(protease, tmp_path):
     )
     assert paired.drop("score").sort("i").equals(split.drop("score").sort("i"))
     assert paired["is_interchain"].to_list() == ((paired["i"] <= 50) & (paired["j"] > 50)).to_list()
+    assert qsdb.couplings(protease.path, split=50, interchain=True)["i"].max() <= 50
 
 
 def test_shallow_and_oversized_alignments(cli, protein, tmp_path):
