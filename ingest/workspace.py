@@ -14,11 +14,13 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from qsdb import sql
-from qsdb.database.connection import attach
+from qsdb.database.connection import Database, attach, quote
 from qsdb.errors import DatabaseError
 
 # Rows here hold whole chains, and DuckDB keeps a row group in memory as it writes it. Clients from 1.2 read the file.
 _FILE_OPTIONS = "row_group_size 2048, storage_version 'v1.2.0'"
+_MAX_WASTE = 0.15
+_SMALL_BYTES = 2**25
 _MEMORY_GB = 1.5
 _MEMORY_GB_PER_JOB = 0.25
 
@@ -45,14 +47,10 @@ def work_file(path: Path, *, command: object, signature: str, jobs: int) -> Iter
     if not (plan.exists() and plan.read_text() == expected and work.exists()):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        for source, copy in zip(_parts(path), _parts(work), strict=True):
-            if source.exists():
-                shutil.copyfile(source, copy)
-    memory = f"{_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs}GB"
-    connection = attach(work, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=str(folder / "spill"))
+        if base:
+            _copy(path, work, jobs)
+    connection = _open_for_writing(work, jobs)
     try:
-        if not base:  # a new file has no gaps to close, and merging its row groups would only leave free blocks
-            connection.execute("set max_vacuum_tasks = 0")
         connection.begin()
         for name in sql.names("tables") + sql.names("views"):
             connection.execute(sql.text(name))
@@ -72,6 +70,26 @@ def work_file(path: Path, *, command: object, signature: str, jobs: int) -> Iter
     work.replace(path)
     _parts(path)[1].unlink(missing_ok=True)
     shutil.rmtree(folder)
+
+
+def _open_for_writing(work: Path, jobs: int) -> duckdb.DuckDBPyConnection:
+    memory = f"{_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs}GB"
+    connection = attach(work, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=f"{work}.spill")
+    connection.execute("set max_vacuum_tasks = 0")  # merging row groups rewrites them, and the file never shrinks
+    return connection
+
+
+def _copy(path: Path, work: Path, jobs: int) -> None:
+    """Byte for byte, which is quick; or row by row, once updates have left too much of the file unused."""
+    with Database(path) as old:
+        waste = old.sql(sql.text("jobs/waste")).item()
+    if waste > _MAX_WASTE and path.stat().st_size > _SMALL_BYTES:
+        with _open_for_writing(work, jobs) as connection:
+            connection.execute(f"attach {quote(str(path))} as old (read_only); copy from database old to qsdb")
+        return
+    for source, copy in zip(_parts(path), _parts(work), strict=True):
+        if source.exists():
+            shutil.copyfile(source, copy)
 
 
 def _parts(path: Path) -> tuple[Path, Path]:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections import Counter
 from pathlib import Path
 
 from qsdb.ingest.reading import read_sources
@@ -34,3 +35,13 @@ def crash_once(sources):
         marker.touch()
         os.kill(os.getpid(), signal.SIGKILL)
     return read_sources(sources)
+
+
+def differences(path, expected):
+    """The rows that are on one side only, cut short, by table."""
+    found = tables(path)
+    assert found.keys() == expected.keys()
+    odd = {name: Counter(rows) for name, rows in found.items() if rows != expected[name]}
+    for name, counts in odd.items():
+        counts.subtract(expected[name])
+    return {name: [(n, row[:300]) for row, n in counts.items() if n][:4] for name, counts in odd.items()}

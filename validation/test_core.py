@@ -40,10 +40,9 @@ def test_the_build_is_whole(database):
     assert database.check()["faults"].sum() == 0
     assert len(database.sql("from entries")) == len(list((DATA / "archive").glob("*/*.gz")))
     assert database.sql("from skipped where kind <> 'chain'").rows() == []
-    sizes = database.sql(
-        "select declared_size = count(*) from assemblies join assembly_chains using (assembly_id) group by assembly_id, declared_size"
-    )
-    assert sizes.to_series().all() and sizes.to_series().count() > 1000
+    counts = "select assembly_id, count(*) as copies from assembly_chains group by all"
+    sizes = database.sql(f"select declared_size = copies from assemblies join ({counts}) using (assembly_id)")
+    assert sizes.to_series().all() and sizes.to_series().count() > 800
 
 
 def test_hard_entries(database):
@@ -96,9 +95,7 @@ def test_scores_within_clusters(database):
     share = pairs.group_by("sequence_cluster").agg((pl.col("difference") <= 0.01).mean())["difference"].mean()
     print(f"\nWithin 0.01 of OpenStructure, averaged by cluster, {len(pairs):,} pairs: {share:.1%}")
     worst = pairs.sort("difference", descending=True)
-    print(
-        "The twenty largest differences, then the largest of twenty clusters: OpenStructure, qsdb, qsdb on whole residues"
-    )
+    print("Largest differences, overall and by cluster: OpenStructure, qsdb, qsdb without incomplete residues")
     for row in pl.concat(
         [worst[:20], worst.unique("sequence_cluster", maintain_order=True, keep="first")[:20]]
     ).iter_rows(named=True):

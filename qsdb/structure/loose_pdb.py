@@ -90,9 +90,9 @@ def _position(line: bytes) -> tuple[float, ...]:
 
 
 def _check_is_gap(before: bytes, after: bytes, distance: float) -> None:
-    """Refuse a break that the residues missing from the numbering could not bridge."""
+    """Refuse a break that the residues missing from the numbering could not bridge, with one to spare."""
     first, second = (int(text) if (text := number[:4].strip()).isdigit() else 0 for number in (before, after))
-    if distance > _CA_STEP * (second - first):
+    if distance > _CA_STEP * (second - first + 1):
         raise InputError(
             f"it has no chain ids, and nothing says whether the break after residue {first} starts a new chain; "
             "add chain ids or TER records"

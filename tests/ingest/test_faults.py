@@ -8,7 +8,7 @@ from distributed import LocalCluster
 from qsdb.ingest.workspace import writer_lock
 
 import qsdb
-from tests.building import SMALL, crash_on_ubiquitin, crash_once, items, tables
+from tests.building import SMALL, crash_on_ubiquitin, crash_once, differences, items, tables
 
 # Runs `qsdb build`, and meets with a fault just after its first write to one table.
 FAULTY_BUILD = """
@@ -47,11 +47,11 @@ def test_a_stopped_build_loses_nothing_and_resumes(shared_folder, fresh_tables, 
     command = [sys.executable, "-c", FAULTY_BUILD, table, fault, "build", shared_folder, "--db", db]
     stopped = subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=300)
     assert stopped.returncode != 0 and "Traceback" not in stopped.stderr
-    assert tables(db) == before
+    assert not differences(db, before)
     with pytest.raises(qsdb.DatabaseError, match="unfinished"):
         qsdb.open(next(db.parent.glob(".*.work/work.duckdb")))
     assert items(qsdb.build(shared_folder, db=db))["ingest"] == files_left
-    assert tables(db) == fresh_tables
+    assert not differences(db, fresh_tables)
 
 
 def test_queries_work_during_an_update_and_a_second_writer_is_told(folder, db, monkeypatch):
@@ -84,4 +84,4 @@ def test_dask_with_a_worker_killed_equals_fresh(shared_folder, fresh_tables, db,
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         qsdb.build(shared_folder, db=db, scheduler=cluster.scheduler_address)
     (shared_folder / ".crashed").unlink()
-    assert tables(db) == fresh_tables
+    assert not differences(db, fresh_tables)

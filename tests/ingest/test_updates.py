@@ -6,9 +6,10 @@ import duckdb
 import pytest
 import qsdb.ingest.entries
 import qsdb.ingest.scores
+import qsdb.ingest.workspace
 
 import qsdb
-from tests.building import items, tables
+from tests.building import differences, items, tables
 from tests.synthetic import text_of
 
 
@@ -26,7 +27,7 @@ def test_step_by_step_equals_fresh(shared_folder, fresh_tables, db):
     files = sorted(shared_folder.iterdir())
     build(files[1::2], db=db)
     assert items(qsdb.build(shared_folder, db=db))["ingest"] == 4
-    assert tables(db) == fresh_tables
+    assert not differences(db, fresh_tables)
 
 
 def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
@@ -42,7 +43,7 @@ def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
     assert rows(db, "select qs_global from qs_scores where assembly_a = '4e43-1'") == [(1,)]
     assert rows(db, "select cluster_id from assemblies where entry_id = '1hvr'") == cluster
     build(folder, db=tmp_path / "fresh.duckdb")
-    assert tables(db) == tables(tmp_path / "fresh.duckdb")
+    assert not differences(db, tables(tmp_path / "fresh.duckdb"))
 
 
 def test_scores_survive_a_change_of_cluster_id(folder, db, tmp_path):
@@ -63,7 +64,7 @@ def test_entries_go_only_with_prune(folder, db, tmp_path, sample_file):
     assert len(rows(db, "from entries")) == 4
     build(folder, db=db, prune=True)
     build(folder, sample_file("1a8o"), db=tmp_path / "fresh.duckdb")
-    assert tables(db) == tables(tmp_path / "fresh.duckdb")
+    assert not differences(db, tables(tmp_path / "fresh.duckdb"))
     shutil.rmtree(folder)
     with pytest.raises(qsdb.InputError, match="nothing was pruned"):
         build(folder, db=db, prune=True)
@@ -152,3 +153,23 @@ def test_a_users_own_table_survives(folder, db):
     (folder / "1ubi.pdb.gz").unlink()
     build(folder, db=db, prune=True)
     assert rows(db, "from notes") == [("1ubi",)]
+
+
+def test_a_wasteful_file_is_packed_again_whole(shared_folder, fresh_tables, db, monkeypatch):
+    def stored_rows():
+        return rows(db, "select estimated_size from duckdb_tables() where table_name = 'coordinates'")[0][0]
+
+    def comments():
+        return sorted(rows(db, "select table_name, column_name, comment from duckdb_columns() where not internal"))
+
+    files = sorted(shared_folder.iterdir())
+    build(files[:4], db=db)
+    duckdb.connect(db).execute("update sources set is_current = false where path like '%1hvr%'").close()
+    build(files[:3], db=db)
+    before = comments()
+    assert stored_rows() > len(rows(db, "from coordinates"))
+    monkeypatch.setattr(qsdb.ingest.workspace, "_SMALL_BYTES", 0)
+    qsdb.build(shared_folder, db=db)
+    assert stored_rows() == len(rows(db, "from coordinates"))
+    assert not differences(db, fresh_tables)
+    assert comments() == before
