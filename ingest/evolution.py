@@ -11,7 +11,8 @@ from qsdb.ingest.job import Job, Rows, gathered
 from qsdb.ingest.workers import batched
 
 from qsdb import sql
-from qsdb.database.loading import fetch_rows, load_chains
+from qsdb.database.loading import fetch_rows
+from qsdb.database.rows import chain_from
 from qsdb.evolution.evidence import no_signals
 
 NAME = "evolution"
@@ -55,12 +56,14 @@ def _results(job: Job, pending: list[Pending]) -> Iterator[tuple[Rows, float]]:
 
 def _groups(job: Job, pending: list[Pending]) -> Iterator[Group]:
     for part in batched(pending, lambda group: len(group[2]), _LOAD_INTERFACES):
-        ids = (interface_id for _, _, own in part for interface_id in own)
-        rows = fetch_rows(job.connection, sql.text("evolution/jobs/interfaces"), ids)
-        chains = load_chains(job.connection, (row["entry_id"] for row in rows))
+        ids = [interface_id for _, _, own in part for interface_id in own]
+        chains = {
+            (row["entry_id"], row["chain_index"]): chain_from(row, row)
+            for row in fetch_rows(job.connection, sql.text("evolution/jobs/chains"), ids)
+        }
         contacts = {}
-        for row in rows:
-            first, second = (chains[row["entry_id"]][row[f"chain_index_{side}"]] for side in "ab")
+        for row in fetch_rows(job.connection, sql.text("evolution/jobs/interfaces"), ids):
+            first, second = (chains[row["entry_id"], row[f"chain_index_{side}"]] for side in "ab")
             operator = row["operator"].reshape(3, 4)
             contacts[row["interface_id"]] = Contact(row["interface_id"], row["entry_id"], first, second, operator)
         for sources, alignments_hash, own in part:

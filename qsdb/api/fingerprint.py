@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -74,6 +74,7 @@ def fingerprint(
         folder = os.path.commonprefix(list(loaded)).rpartition(os.sep)[0] + os.sep
         names = [str(source).removeprefix(folder) + (f" {a}:{b}" if a else "") for source, a, b in curves]
         save(fingerprint_curves(dict(zip(names, curves.values(), strict=True))), plot, overwrite=overwrite)
+    columns: dict[str, Any]
     if features:
         columns = {"sequences": pl.Int64} | dict.fromkeys(FINGERPRINT_FEATURES, pl.Float64)
         rows = [(*key, curve.depths[0], *curve.features.values(), curve.reason) for key, curve in curves.items()]

@@ -38,7 +38,7 @@ def psicov_weights(rows: np.ndarray) -> np.ndarray:
     shares = np.arange(np.ceil(100 * share) - 1, 99.5 - LAST_IDENTITY, -1) / 100
     if weights.sum() < length and len(shares):
         raised = weigh(rows, (length * shares).astype(int))
-        return raised[min(np.count_nonzero(raised.sum(axis=1) < length), len(raised) - 1)]
+        return raised[np.count_nonzero(raised[:-1].sum(axis=1) < length)]
     return weights
 
 

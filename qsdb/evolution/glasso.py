@@ -65,9 +65,9 @@ def _solve(sample: np.ndarray, groups: np.ndarray, penalty: float) -> np.ndarray
     for j in range(size):
         estimate[j, j] += penalty
     fitted = np.empty(size, np.float32)
-    step = np.float32(3e-3)
-    for _ in range(MAX_SWEEPS):
-        change = 0.0
+    for sweep in range(MAX_SWEEPS):
+        step = np.float32(max(3e-3 / 3.0**sweep, 1e-5))  # early sweeps need not be exact
+        change = np.float32(0)
         for j in range(size):
             _regress(estimate, sample[j], groups, j, penalty, step, slopes[j], fitted)
             fitted[j] = estimate[j, j]
@@ -81,7 +81,6 @@ def _solve(sample: np.ndarray, groups: np.ndarray, penalty: float) -> np.ndarray
             change += moved
         if change < TOLERANCE * penalty * size * size:
             break
-        step = np.float32(max(step / 3, 1e-5))
     for j in range(size):
         residual = estimate[j, j]
         for k in range(size):

@@ -33,7 +33,7 @@ CANDIDATE_P_VALUE = 1e-4
 Row = tuple[str, int, str, str]  # header, first column from 1, and the aligned stretches of the query and the hit
 
 _FLAGS = "-a --max-seqs 10000 --mask 0"
-_AMINO = Alphabet.amino()
+_AMINO: Any = Alphabet.amino()
 
 
 @dataclass(frozen=True)
@@ -166,11 +166,11 @@ def _explained(database: PathLike) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (EOFError, OSError, ValueError, isal_zlib.error) as error:
+    except (EOFError, OSError, ValueError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"cannot read {database} as a FASTA file of protein sequences: {error}") from None
 
 
-def _blocks(database: PathLike, residues: int) -> Iterator[DigitalSequenceBlock]:
+def _blocks(database: PathLike, residues: int) -> Iterator[Any]:
     with _opened(database) as stream, SequenceFile(stream, "fasta", digital=True, alphabet=_AMINO) as sequences:
         block = sequences.read_block(residues=residues)
         if set("".join(sequence.textize().sequence for sequence in block[:100])) <= set("ACGTUN"):
