@@ -14,7 +14,6 @@ from qsdb.interface.recurrence import group_signatures, signature
 from qsdb.interface.survey import survey
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Structure
-from qsdb.structure.secondary import secondary_structure
 
 # An interface, its chains' sequences, and those that stand for their families.
 Member = tuple[Interface, tuple[str, str], tuple[str, str]]
@@ -57,7 +56,7 @@ def _measure(structure: Structure, known: list[Interface]) -> dict[str, list[Row
                 "chain_id": chains[index].chain_id,
                 "chain_index": index,
                 "areas": _tenths(profile.surface.residue_areas),
-                "secondary": secondary_structure(chains[index]),
+                "secondary": profile.secondary,
             }
             for index, profile in found.profiles.items()
         ],

@@ -61,6 +61,8 @@ def train_classifier(
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     rows = collect_rows(labels, db=db, assemblies=assemblies, method=method)
+    if rows["label"].drop_nulls().n_unique() < 2:
+        raise InputError(f"{labels} has only one class; training needs biological and crystal interfaces")
     is_named = db is None and assemblies is None and not rows["family"].has_nulls()
     families = rows["family"] if is_named else sequence_families(rows["sequences"].to_list(), rows["family"].to_list())
     rows = weigh(rows.with_columns(family=families), seed)

@@ -1,8 +1,9 @@
 """The most likely closed assemblies of a crystal, given each interface's log-odds of being biological.
 
 As in EPPIC (Bliven et al. 2018), a choice of interfaces is valid if it treats equivalent interfaces alike and joins
-chains into finite pieces. The best valid choice has the highest sum of log-odds. Oligomers are then joined further
-where several contacts, each too weak alone, bury much between them together: that is how dimers make a tetramer.
+chains into finite pieces. The best valid choice has the highest sum of log-odds. Pieces are then joined further where
+they bury much between them. That is how dimers make a tetramer, through contacts that are each too weak alone; and
+very large crystal contacts are far rarer in lattices than among the classifier's training rows.
 """
 
 from collections import Counter, defaultdict
@@ -149,11 +150,11 @@ def _best_choice(graph: _Graph, odds: dict[int, float]) -> _Choice:
 
 
 def _joins(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> dict[int, float]:
-    """The log-odds of each class that would join pieces, at least one of them an oligomer, into a finite one."""
+    """The log-odds of each class that would join pieces into a larger, finite one."""
     sizes, joins = graph.sizes(graph.pieces(chosen) or []), {}
     for group in sorted(odds.keys() - chosen, key=lambda group: -odds[group])[:MAX_TRIALS]:
         pieces = graph.pieces(chosen | {group}) if odds[group] > MIN_JOIN_ODDS else None
-        grown = [piece for piece in pieces or () if 1 < sizes[[copy for copy, _ in piece]].max() < len(piece)]
+        grown = [piece for piece in pieces or () if sizes[[copy for copy, _ in piece]].max() < len(piece)]
         if grown:
             area = np.mean([_joint_area(graph, piece, chosen) for piece in grown])
             joins[group] = odds[group] + JOIN_WEIGHT * float(np.log(max(area / JOIN_AREA, 1)))

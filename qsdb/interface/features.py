@@ -60,8 +60,8 @@ THEMES = {
             anion_excess full_charged_share""",
         "shape": """thickness circularity elongation central_hole main_patch_share separation off_centre
             chain_openness pair_openness""",
-        "loose ends": "terminal_share loose_share mean_distant_neighbours segment_length",
-        "symmetry": "screw_shift ring_order isology",
+        "fold": "helix_share strand_share terminal_share loose_share mean_distant_neighbours segment_length",
+        "symmetry": "screw_shift ring_error ring_order copy_rmsd isology",
         "B-factors": "b_excess b_rank_excess b_signal b_deep_rank b_log_ratio",
     }.items()
 }
@@ -131,7 +131,18 @@ def _chemistry(atoms: _Atoms, first: Profile, second: Profile) -> dict[str, floa
         )
     )
     charged, root = mean["cation"] + mean["anion"], math.sqrt(atoms.total / 2)
-    shares = ("apolar", "hydrophobic", "backbone", "aromatic", "cation", "anion", "terminal", "loose")
+    shares = (
+        "apolar",
+        "hydrophobic",
+        "backbone",
+        "aromatic",
+        "cation",
+        "anion",
+        "terminal",
+        "loose",
+        "helix",
+        "strand",
+    )
     return {
         **{f"{name}_share": mean[name] for name in shares},
         **{f"mean_{name}": mean[name] for name in ("propensity", "neighbours", "distant_neighbours", "exposure")},
@@ -278,7 +289,7 @@ def _symmetry(burial: Burial) -> dict[str, float]:
     a, b = burial.first, burial.second
     same = equivalent_residues(a.surface.chain, b.surface.chain)
     if same is None:
-        return {"screw_shift": 0.0, "ring_order": 1, "isology": 1.0}
+        return {"screw_shift": 0.0, "ring_error": 0.0, "ring_order": 1, "copy_rmsd": 0.0, "isology": 1.0}
     here, there = a.surface.chain.cb[same[0]], apply(burial.operator, b.surface.chain.cb[same[1]])
     start, end = here.mean(axis=0), there.mean(axis=0)
     rotation = best_rotation(here - start, there - end)
@@ -287,10 +298,13 @@ def _symmetry(burial: Burial) -> dict[str, float]:
     if angle > 5:  # below that, the axis is noise and all of the shift counts
         shift = ((rotation + rotation.T) / 2 - cosine * np.eye(3)) @ shift / (1 - cosine)
     screw, order = math.hypot(*shift), round(360 / angle)
-    return {  # coarsely, so that an exact crystallographic axis looks like any other
-        "screw_shift": round(screw, 1),
-        "ring_order": order if screw < 3 and abs(angle - 360 / order) < 6 and angle > 5 else 0,
-        "isology": round(np.minimum(a.buried[same[0]], b.buried[same[1]]).sum() / burial.area, 1),
+    error = abs(angle - 360 / order)
+    return {  # two decimals hide the rounding of coordinates, so that every exact axis gives 0
+        "screw_shift": round(screw, 2),
+        "ring_error": round(error, 2),
+        "ring_order": order if screw < 3 and error < 6 and angle > 5 else 0,
+        "copy_rmsd": round(math.sqrt((((here - start) @ rotation.T - there + end) ** 2).sum() / len(here)), 2),
+        "isology": round(np.minimum(a.buried[same[0]], b.buried[same[1]]).sum() / burial.area, 2),
     }
 
 

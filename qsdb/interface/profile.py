@@ -8,6 +8,7 @@ from qsdb.interface.atoms import ANION, APOLAR, BACKBONE, CATION, HYDROPHOBIC, R
 from qsdb.interface.surface import Surface, chain_surface
 from qsdb.kernels import kernel
 from qsdb.structure.model import Chain
+from qsdb.structure.secondary import HELIX, STRAND, secondary_structure
 
 # Bahadur et al. 2004: the log of each residue's share of biological interfaces over its share of surfaces.
 PROPENSITIES = np.array(
@@ -22,13 +23,14 @@ MIN_B_SPREAD = 0.5  # Å²; B-factors that vary less than this say nothing
 _FLAGS = {"apolar": APOLAR, "hydrophobic": HYDROPHOBIC, "backbone": BACKBONE, "cation": CATION, "anion": ANION}
 _FLAGS |= {"aromatic": RING}
 _FLAG_TABLE = np.arange(256)[:, None] & np.array([*_FLAGS.values()]) > 0
-_OF_RESIDUES = ("propensity", "terminal", "neighbours", "distant_neighbours", "loose", "exposure")
+_OF_RESIDUES = ("propensity", "terminal", "neighbours", "distant_neighbours", "loose", "exposure", "helix", "strand")
 PROPERTIES = (*_FLAGS, *_OF_RESIDUES, "b_score", "b_rank", "b_log")
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     surface: Surface
+    secondary: np.ndarray  # (R,), as `secondary_structure` gives it
     properties: np.ndarray  # (A, len(PROPERTIES)) float32; those of B-factors are NaN where these are not used
     surface_means: np.ndarray  # of the properties, weighted by accessible area
     area: float
@@ -36,11 +38,12 @@ class Profile:
 
 
 def chain_profile(chain: Chain, *, use_b_factors: bool) -> Profile:
-    surface = chain_surface(chain)
+    surface, secondary = chain_surface(chain), secondary_structure(chain)
     neighbours, distant = _count_neighbours(np.ascontiguousarray(chain.cb.T, np.float32))
     order = np.arange(len(neighbours))
     is_terminal = np.minimum(order, order[::-1]) < 10
-    residues = PROPENSITIES[chain.residue_types], is_terminal, neighbours, distant, distant < 3, surface.relative_areas
+    residues = [PROPENSITIES[chain.residue_types], is_terminal, neighbours, distant, distant < 3]
+    residues += [surface.relative_areas, secondary == HELIX, secondary == STRAND]
     properties = np.full((len(chain.xyz), len(PROPERTIES)), np.nan, np.float32)
     properties[:, : len(_FLAGS)] = _FLAG_TABLE.take(surface.chemistry, 0)
     properties[:, len(_FLAGS) : -3] = np.array(residues, np.float32).T.take(chain.atom_residues, 0)
@@ -52,7 +55,7 @@ def chain_profile(chain: Chain, *, use_b_factors: bool) -> Profile:
         properties[:, -2], properties[:, -1] = ranks[which], (logs - logs[np.abs(ranks - 0.5).argmin()])[which]
     area, centre = max(float(surface.atom_areas.sum()), 1.0), chain.cb.mean(axis=0)
     gyration = float(np.sqrt(((chain.cb - centre) ** 2).sum() / len(chain.cb)))
-    return Profile(surface, properties, surface.atom_areas @ properties / area, area, max(gyration, 1.0))
+    return Profile(surface, secondary, properties, surface.atom_areas @ properties / area, area, max(gyration, 1.0))
 
 
 @kernel(fastmath=True)

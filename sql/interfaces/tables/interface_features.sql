@@ -69,12 +69,16 @@ create table if not exists interface_features (
     off_centre float,
     chain_openness float,
     pair_openness float,
+    helix_share float,
+    strand_share float,
     terminal_share float,
     loose_share float,
     mean_distant_neighbours float,
     segment_length float,
     screw_shift float,
+    ring_error float,
     ring_order integer,
+    copy_rmsd float,
     isology float,
     b_excess float,
     b_rank_excess float,
@@ -216,12 +220,16 @@ comment on column interface_features.separation is 'Distance between the chains'
 comment on column interface_features.off_centre is 'Distance from the point midway between those centres to the interface''s, on the same scale.';
 comment on column interface_features.chain_openness is 'A chain''s accessible area over its atoms to the power 0.76; the geometric mean of the two.';
 comment on column interface_features.pair_openness is 'The same for the two chains together.';
+comment on column interface_features.helix_share is 'The share of helices in the buried surface.';
+comment on column interface_features.strand_share is 'The share of strands that are paired within their own chain.';
 comment on column interface_features.terminal_share is 'The share of the first and last ten observed residues in the buried surface.';
 comment on column interface_features.loose_share is 'The share of residues with under three neighbours that are over five residues away.';
 comment on column interface_features.mean_distant_neighbours is 'The mean number of such neighbours.';
 comment on column interface_features.segment_length is 'Interface residues for each stretch of sequence that they come from.';
 comment on column interface_features.screw_shift is 'In Å, along the axis of the motion that takes one chain of a homomer to the other; null where ring_order is.';
+comment on column interface_features.ring_error is 'Degrees by which that motion''s rotation misses the nearest whole fraction of a turn.';
 comment on column interface_features.ring_order is 'The size of the ring that this motion closes; 1 for different proteins. If it closes none, 0, or null if the entry is said to be no crystal.';
+comment on column interface_features.copy_rmsd is 'Between the Cβ atoms of a homomer''s two chains, superposed; 0 for different proteins.';
 comment on column interface_features.isology is 'The share of buried surface that the same residues give on both sides; 1 for different proteins.';
 comment on column interface_features.b_excess is 'B-factors in their chain''s standard deviations, less those of the chains'' surfaces. All b_ features are null unless the entry is a crystal structure.';
 comment on column interface_features.b_rank_excess is 'The same for their rank in their chain, from 0 to 1.';
