@@ -54,6 +54,9 @@ def _parse(data: bytes) -> _Parsed:
     if len(data) > MAX_ATOMS and data.count(b"\n") > MAX_ATOMS:
         raise InputError(f"it is over the limit of {MAX_ATOMS:,} atoms or other lines")
     if not data.isascii():
+        if odd := re.search(rb"(?m)^(?:ATOM|HETATM)[^\r\n]*[\x80-\xff]", data):
+            line = data.count(b"\n", 0, odd.start()) + 1
+            raise InputError(f"line {line} has a character that is not ASCII, such as a no-break space; retype it")
         data = data.decode(errors="replace").encode()
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
