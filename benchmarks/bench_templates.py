@@ -13,7 +13,7 @@ import pyhmmer
 
 import qsdb
 from benchmarks.common import DATA, SCRATCH, archive_db, row, seconds
-from qsdb.database import writers
+from qsdb import sql
 from qsdb.database.connection import attach, quote
 from qsdb.database.rows import sequence_id
 from qsdb.homology.hits import find_hits
@@ -77,7 +77,8 @@ def padded_db(archive):
     with attach(work, "read_write") as connection:
         connection.execute("create temporary table originals as select entry_id from entries")
         tables = connection.sql(
-            "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid) where column_name = 'entry_id' and database_name = 'qsdb'"
+            "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid) "
+            "where column_name = 'entry_id' and database_name = 'qsdb'"
         ).fetchall()
 
         def rename(rows, share):
@@ -151,7 +152,8 @@ def peers(query, sequences):
 
 def exports(archive, folder):
     database = qsdb.open(archive)
-    names = [name for name in database.sql("show tables")["name"] if name not in writers.UNPACKED]
+    relations = database.sql(sql.text("export/relations"))
+    names = relations.filter(~pl.col("is_unpacked"))["name"].to_list()
     for format, tables in (("parquet", names), ("parquet", ["contacts"]), ("csv", ["contacts"])):
 
         def bare(format=format, tables=tables):
@@ -166,7 +168,8 @@ def exports(archive, folder):
         selection = f"from entries qualify percent_rank() over (order by entry_id) <= {share}"
         script = (
             "import qsdb, qsdb.database.writers as w; w.PART_ATOMS = 2_000_000; "
-            f"qsdb.export({str(folder / str(share))!r}, db={str(archive)!r}, tables=['all', *w.UNPACKED], query={selection!r})"
+            f"qsdb.export({str(folder / str(share))!r}, db={str(archive)!r}, tables={[*names, 'contacts']}, "
+            f"query={selection!r})"
         )
         peaks.append(
             int(subprocess.run([sys.executable, "-c", script + _PEAK], check=True, capture_output=True).stdout)

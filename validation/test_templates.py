@@ -1,5 +1,7 @@
 """Templates, search and splits on the archive."""
 
+import subprocess
+
 import numpy as np
 import polars as pl
 import pyhmmer
@@ -8,8 +10,9 @@ import pytest
 import qsdb
 from benchmarks.common import DATA, archive_db
 from qsdb.database.templates import Limits, Query, find_templates
-from qsdb.homology.hits import E_VALUE, find_hits
+from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
 from qsdb.homology.prefilter import make_library
+from qsdb.sequence.mmseqs import write_numbered_fasta
 
 HAEMOGLOBIN, PROTEASE, ISOMERASE, FERRITIN, LYSOZYME, INSULIN = "4hhb", "1a30", "3qsr", "4oyn", "3lzt", "1znj"
 
@@ -66,13 +69,13 @@ def test_insulin_shows_its_states(database):
 def test_the_prefilter_keeps_what_phmmer_finds(database):
     sequences = database.sql("from sequences where is_identified and sequence = upper(sequence) order by 1")
     sequences = sequences["sequence"].to_list()
-    queries, library = [each for each in sequences if len(each) >= 50][::8], make_library(sequences)
+    queries, library = [each for each in map(mask_tags, sequences) if len(each) >= 50][::16], make_library(sequences)
     pairs = []
     for query, expected in zip(queries, phmmer(queries, sequences), strict=True):
         found = find_hits(query, library)
         pairs += [(identity_and_length(each)[0], sequence in found) for sequence, each in expected.items()]
     identities, kept = np.array(pairs).T
-    for low, high, floor in ((0, 0.25, 0.9), (0.25, 0.3, 0.97), (0.3, 1.01, 0.995)):
+    for low, high, floor in ((0, 0.3, 0.99), (0.3, 1.01, 0.999)):
         chosen = kept[(low <= identities) & (identities < high)]
         print(f"\nidentity {low} to {high}: {chosen.mean():.3f} of {len(chosen)} hits of {len(queries)} queries")
         assert chosen.mean() >= floor
@@ -89,7 +92,11 @@ def test_support_picks_the_stoichiometry(database, max_identity):
         Query(tuple(sequences_of(database, each["assembly_id"])), excluded=frozenset([each["entry_id"]]))
         for each in targets
     ]
-    rules = {"closest": pl.col("identity") * pl.col("coverage"), "entries": "consensus_geometry", "support": "support"}
+    rules = {
+        "closest": pl.col("identity") * pl.col("coverage"),
+        "entries": "consensus_geometry",
+        "support": -pl.col("geometry"),
+    }
     right = [
         [
             lookup.templates.sort(by, descending=True, maintain_order=True)["stoichiometry"][0]
@@ -104,7 +111,31 @@ def test_support_picks_the_stoichiometry(database, max_identity):
     assert shares["support"] >= max(0.7, shares["closest"] - 0.02, shares["entries"] - 0.02)
 
 
-def test_a_second_search_finds_no_homologue_across_a_split(database, tmp_path):
+def test_exported_mmcif_scores_1_against_the_original(database, tmp_path):
+    """Every 20th oligomer, and one of each symmetry."""
+    chosen = database.sql(
+        "from assemblies join entries using (entry_id) where chain_count between 2 and 200 qualify "
+        "row_number() over (order by assembly_id) % 20 = 0 "
+        "or row_number() over (partition by symmetry order by chain_count, assembly_id) = 1"
+    )
+    qsdb.export(tmp_path, db=database, ids=chosen["assembly_id"], mmcif=True)
+    scores = {
+        name: qsdb.score(f"{source}:{name.partition('-')[2]}", tmp_path / "mmcif" / f"{name}.cif")["qs_global"].item()
+        for name, source in chosen.select("assembly_id", "source").rows()
+    }
+    print(f"\nlowest of {len(scores)} exported assemblies: {min(scores.items(), key=lambda item: item[1])}")
+    assert min(scores.values()) > 0.999
+
+
+def test_every_view_is_exported_in_2_gb_with_no_spilling(database, tmp_path):
+    """A poor order of joins would fill the disk, and shows only at this size."""
+    with qsdb.open(database.path) as limited:
+        limited.connection.execute("set memory_limit = '2GB'; set max_temp_directory_size = '10MB'; set threads = 2")
+        rows = dict(qsdb.export(tmp_path, db=limited).select("file", "rows").rows())
+    assert rows["contacts.parquet"] == database.sql("select sum(contact_count) from interface_contacts").item()
+
+
+def test_blast_finds_no_homologue_across_a_split(database, tmp_path):
     qsdb.export(tmp_path, db=database, split=0.2, identity=0.3)
     chains = database.sql("from chains join sequences using (sequence_id) where is_identified")
     splits = pl.read_parquet(tmp_path / "splits.parquet")
@@ -112,9 +143,15 @@ def test_a_second_search_finds_no_homologue_across_a_split(database, tmp_path):
         chains.join(splits.filter(split=side), on="entry_id")["sequence"].unique().sort().to_list()
         for side in ("test", "train")
     )
-    found = [identity_and_length(each) for hits in phmmer(test, train) for each in hits.values()]
-    leaks = [(round(float(identity), 3), length) for identity, length in found if identity >= 0.3 and length >= 50]
+    for side, sequences in (("test", test), ("train", train)):
+        write_numbered_fasta(tmp_path / side, map(mask_tags, sequences))
+    subprocess.run(["makeblastdb", "-in", "train", "-dbtype", "prot"], cwd=tmp_path, check=True, capture_output=True)
+    blast = [*["blastp", "-query", "test", "-db", "train", "-evalue", "1e-3", "-outfmt"], "6 qseqid sseqid pident length"]
+    hits = subprocess.run(blast, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.splitlines()
+    leaks = [hit for hit in map(str.split, hits) if float(hit[2]) >= 30 and int(hit[3]) >= 50]
     share, largest = (splits["split"] == "test").mean(), splits["homology_group"].unique_counts().max()
-    print(f"\ntest share {share:.3f}, largest group {largest}, {len(test)} by {len(train)} sequences, leaks {leaks}")
+    print(
+        f"\ntest share {share:.3f}, largest group {largest}, {len(test)} by {len(train)} sequences, {len(hits)} hits, leaks {leaks}"
+    )
     assert abs(share - 0.2) < 0.02
     assert not leaks

@@ -17,7 +17,7 @@ import polars as pl
 from qsdb import sql
 from qsdb.database.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
 from qsdb.database.selection import keep_representatives, select
-from qsdb.database.writers import FORMATS, UNPACKED, Writer, Written
+from qsdb.database.writers import FORMATS, Writer, Written
 from qsdb.errors import InputError, QsdbError
 from qsdb.files import PathLike
 
@@ -68,18 +68,20 @@ def export(
         raise InputError(f"{folder} is a file; name a folder to export into")
     with database.connection.cursor() as connection:
         connection.execute("use qsdb")
-        names = _table_names(connection, tables or ([] if fasta or mmcif or trees or split else ["all"]))
+        is_unpacked = dict(database.sql(sql.text("export/relations")).rows())
+        names = _table_names([*is_unpacked], tables or ([] if fasta or mmcif or trees or split else ["all"]))
         select(database, connection, ids, clusters, query)
         if non_redundant:
             keep_representatives(connection, threshold)
             names.append("representatives")
+            is_unpacked["representatives"] = False
         _refuse_to_overwrite(target, [MANIFEST, *(f"{name}.{format}" for name in names)], overwrite)
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(".part", ".qsdb-", target) as scratch:
             writer = Writer(connection, Path(scratch), format, bool(is_named or query or non_redundant))
             named = {name.lower() for name in tables}
-            left_out = [name for name in names if name in UNPACKED and name not in named and len(writer.parts) > 1]
-            work = [writer.table(name) for name in names if name not in left_out]
+            left_out = [name for name in names if is_unpacked[name] and name not in named and len(writer.parts) > 1]
+            work = [writer.table(name, is_unpacked=is_unpacked[name]) for name in names if name not in left_out]
             work += [writer.fasta()] * fasta + [writer.mmcif()] * mmcif + [writer.trees()] * trees
             if split:
                 threads = jobs or os.cpu_count() or 1
@@ -108,8 +110,7 @@ def _check(format: str, split: float | None, identity: float, seed: int) -> None
         raise InputError(f"--seed must not be negative, as {seed} is")
 
 
-def _table_names(connection: duckdb.DuckDBPyConnection, wanted: Sequence[str]) -> list[str]:
-    known = [name for (name,) in connection.sql(sql.text("export/relations")).fetchall()]
+def _table_names(known: list[str], wanted: Sequence[str]) -> list[str]:
     names = [name for each in map(str.lower, wanted) for name in (known if each == "all" else [each])]
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"there is no table {unknown[0]!r}; choose from all, {', '.join(known)}")

@@ -44,21 +44,23 @@ def templates(
     e_value: float = E_VALUE,
     released_before: date | str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
+    ranker: PathLike | None = None,
     jobs: int | None = None,
 ) -> pl.DataFrame:
     """One row per template, the best first. `sequences` is a FASTA file, its text, a sequence or a list of them.
 
     Together they are one complex, whose sequences are A, B... in `stoichiometry`. With `batch`, or if records
     separate their own chains by colons, each record is a query of its own, named in the column `query`.
-    A sequence that one of the `msa` files is an alignment of is searched by its profile.
+    A sequence that one of the `msa` files is an alignment of is searched by its profile. `ranker` is a folder
+    that `qsdb.train_ranker` wrote, to use in place of the shipped model.
     """
     limits = make_limits(max_identity, min_identity, min_coverage, e_value, released_before, threshold)
     queries, database = read_queries(sequences, batch=batch, msa=msa), as_database(db)
-    return pl.concat(ranked_templates(database, queries, limits, jobs=jobs))
+    return pl.concat(ranked_templates(database, queries, limits, ranker=ranker, jobs=jobs))
 
 
 def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
-    """From the rows of `qsdb.templates`, the best template of each geometry, the best-supported first."""
+    """From the rows of `qsdb.templates`, the best template of each geometry, the likeliest first."""
     counted = templates.with_columns(templates=pl.len().over("query", "geometry"))
     best = counted.unique(["query", "geometry"], keep="first", maintain_order=True)
     return best.sort(pl.col("query").rle_id(), "geometry")
@@ -66,13 +68,14 @@ def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
 
 def verdict(templates: pl.DataFrame) -> str:
     """What one query's templates say, in words."""
-    leading = list(likely_structures(templates).head(3).iter_rows(named=True))
+    leading = templates.sort("geometry").unique("stoichiometry", keep="first", maintain_order=True).head(3).to_dicts()
     shapes = ["a monomer" if row["chain_count"] == 1 else row["stoichiometry"] for row in leading]
-    name, support = leading[0]["query"], leading[0]["support"]
+    shares = [row["stoichiometry_support"] for row in leading]
+    name, support = leading[0]["query"], shares[0]
     if support < 0.5 and len(leading) > 1:
-        shares = ", ".join(f"{shape} ({row['support']:.0%})" for shape, row in zip(shapes, leading, strict=True))
-        return f"{name} has several likely structures. The best supported: {shares}."
-    rows = templates.filter(geometry=1)
+        listed = ", ".join(f"{shape} ({share:.0%})" for shape, share in zip(shapes, shares, strict=True))
+        return f"{name} has several likely states. The best supported: {listed}."
+    rows = templates.filter(stoichiometry=leading[0]["stoichiometry"])
     closest, bound = rows.select(pl.max("identity")).item(), rows.filter(pl.col("other_chains") > 0)
     text = f"{name} is most likely {shapes[0]}, with {support:.0%} of the support, at up to {closest:.0%} identity."
     if 2 * len(bound) > len(rows):
@@ -82,7 +85,12 @@ def verdict(templates: pl.DataFrame) -> str:
 
 
 def ranked_templates(
-    database: Database, queries: Sequence[Query], limits: Limits, *, jobs: int | None = None
+    database: Database,
+    queries: Sequence[Query],
+    limits: Limits,
+    *,
+    ranker: PathLike | None = None,
+    jobs: int | None = None,
 ) -> Iterator[pl.DataFrame]:
     for lookup in find_templates(database, queries, limits, jobs=jobs):
         rows = lookup.templates.with_columns(query=pl.lit(lookup.query.name))
@@ -91,7 +99,7 @@ def ranked_templates(
         elif find_spec("qsdb.ranking.predict"):
             from qsdb.ranking.predict import predict_qs
 
-            predicted = predict_qs(database, lookup, lookup.query.alignments or None)
+            predicted = predict_qs(database, lookup, ranker=Path(ranker) if ranker else None)
             rows = rows.with_columns(predicted_qs=pl.Series(predicted, dtype=pl.Float64))
         yield rows.sort("predicted_qs", descending=True, maintain_order=True)
 
@@ -148,7 +156,7 @@ def read_queries(sequences: Sequences, *, batch: bool = False, msa: PathLike | S
     queries: dict[str, Query] = {}
     for number, record in enumerate(records, 1):
         distinct = tuple(dict.fromkeys(record.chains))
-        kept = tuple(sequence for sequence in distinct if len(sequence) >= MIN_LENGTH)
+        kept = tuple(sequence for sequence in distinct if len(sequence.replace("X", "")) >= MIN_LENGTH)
         if not kept and len(records) == 1:
             raise InputError(f"{record.name} is too short: chains of under {MIN_LENGTH} residues do not count")
         if len(kept) > MAX_SEQUENCES:
@@ -157,8 +165,8 @@ def read_queries(sequences: Sequences, *, batch: bool = False, msa: PathLike | S
                 "pass --batch if they are separate queries"
             )
         if kept != distinct:
-            short = ", ".join(sequence for sequence in distinct if sequence not in kept)
-            logger.warning("%s: left out %s, of under %d residues", record.name, short, MIN_LENGTH)
+            short = ", ".join(sequence[:MIN_LENGTH] for sequence in distinct if sequence not in kept)
+            logger.warning("%s: left out %s, of under %d known residues", record.name, short, MIN_LENGTH)
         name = f"{record.name}#{number}" if record.name in queries else record.name
         if kept:
             queries[name] = Query(kept, name)

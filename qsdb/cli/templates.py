@@ -44,6 +44,7 @@ def templates(
     e_value: Annotated[float, typer.Option(metavar="E", help="Ignore chains with a higher E-value.")] = 1e-3,
     released_before: ReleasedOption = None,
     threshold: Annotated[float, typer.Option("--threshold", "-t", help="QS-score to cut geometries at.")] = 0.5,
+    ranker: Annotated[Path | None, typer.Option(metavar="DIR", help="A model from `qsdb train ranker`.")] = None,
     summary: Annotated[bool, typer.Option("--summary", help="Only the best template of each structure.")] = False,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Rows for each query; by default all, or a few in a table.")
@@ -66,6 +67,7 @@ def templates(
         e_value=e_value,
         released_before=released_before,
         threshold=threshold,
+        ranker=ranker,
         jobs=jobs,
     )
     if format is Format.table:

@@ -213,7 +213,7 @@ def _clustered(rows: list[dict[str, Any]], matches: list[Match], threshold: floa
     groups = defaultdict(list)
     for position, row in enumerate(rows):
         groups[row["stoichiometry"]].append(position)
-    geometries = {}
+    geometries: dict[int, int] = {}
     for positions in groups.values():
         leaders = cluster_geometries([matches[k].graph for k in positions], threshold)
         geometries |= {k: positions[leader] for k, leader in zip(positions, leaders.tolist(), strict=True)}

@@ -18,8 +18,6 @@ from qsdb.database.selection import SELECTED_CLUSTERS, condition_on
 from qsdb.files import FORMULA_START
 
 FORMATS = {"parquet": "format parquet", "csv": "format csv", "tsv": "format csv, delimiter '\t'"}
-# Views with a row for each atom, residue or contact. They have billions in the whole PDB, and join as they go.
-UNPACKED = ("atoms", "contacts", "interface_residues", "residue_contacts", "residues")
 PART_ATOMS = 20_000_000
 
 Written = Iterator[tuple[Path, int]]
@@ -44,12 +42,12 @@ class Writer:
         """The first and last entry of each run that is unpacked at once."""
         return self.connection.execute(sql.text("export/entry_parts"), {"atoms": PART_ATOMS}).fetchall()
 
-    def table(self, name: str) -> Written:
+    def table(self, name: str, *, is_unpacked: bool) -> Written:
         """One file, or a folder of numbered ones for a view that is too large to join in memory."""
         source = f"from {_identifier(name)}"
         columns = self.connection.sql(source).columns
         query = f"{source} where {condition_on(columns) if self.is_selective else 'true'}"
-        if name not in UNPACKED or len(self.parts) < 2:
+        if not is_unpacked or len(self.parts) < 2:
             yield self._copy(query, name)
             return
         (self.folder / name).mkdir()

@@ -1,12 +1,14 @@
 """The homologues of one sequence in a library, found and aligned by HMMER."""
 
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
-from pyhmmer.plan7 import HMM, Background, Builder, Pipeline
+from pyhmmer.plan7 import Background, Builder, Pipeline
 
 from qsdb.homology.prefilter import Library, candidates
 from qsdb.sequence.alphabet import BLOSUM62, LETTERS, UNKNOWN, encode
@@ -15,6 +17,8 @@ E_VALUE = 1e-3
 
 _AMINO = Alphabet.amino()
 _HMMER_ORDER = [_AMINO.symbols.index(letter) for letter in LETTERS]
+# Unrelated proteins share a histidine tag and the linker up to its cleavage site.
+_TAG = re.compile(r"^.{0,15}?H{5,}(?:.{0,25}?(?:LVPRGS|ENLYFQ|LEVLFQGP|LEAQTQGP|IEGR|DDDDK))?|H{5,}(?=.{0,10}$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,22 +54,30 @@ class Hit:
 Hits = dict[str, list[Hit]]  # by deposited sequence, the best part first
 
 
-def find_hits(query: str, library: Library, *, profile: HMM | None = None, e_value: float = E_VALUE) -> Hits:
-    """Search by the sequence, or by a profile with one column for each of its residues."""
+def find_hits(
+    query: str, library: Library, *, profile: Any = None, e_value: float = E_VALUE, known: Container[str] = ()
+) -> Hits:
+    """Search by the sequence, or by an HMM with one column for each of its residues. `known` ones are passed over."""
     background = Background(_AMINO)
     if profile is None:
-        profile = Builder(_AMINO, seed=42).build(_digital("query", query), background)[0]
+        profile = Builder(_AMINO, seed=42).build(_digital("query", mask_tags(query)), background)[0]
     odds = np.asarray(profile.match_emissions)[1:] / np.asarray(background.residue_frequencies)
     passed = candidates(np.log2(odds[:, _HMMER_ORDER].clip(1e-9)), library).tolist()
-    block = DigitalSequenceBlock(_AMINO, (_digital(str(index), library.sequences[index]) for index in passed))
+    unknown = (_digital(str(k), library.sequences[k]) for k in passed if library.sequences[k] not in known)
+    block = DigitalSequenceBlock(_AMINO, unknown)
     size, hits, codes = max(len(library.sequences), 1), {}, encode(query)
     for found in Pipeline(_AMINO, background, Z=size, E=e_value).search_hmm(profile, block).reported:
         sequence = library.sequences[int(found.name)]
         if parts := _parts(codes, encode(sequence), found, size):
             hits[sequence] = parts
-    if query not in hits and query in library.sequences:  # HMMER discounts repeats such as collagen's to nothing
+    # HMMER discounts repeats such as collagen's to nothing.
+    if query not in hits and query not in known and query in library.sequences:
         hits[query] = [Hit(np.arange(len(query), dtype=np.int32), len(query), len(query), 2.0 * len(query), 0.0)]
     return hits
+
+
+def mask_tags(sequence: str) -> str:
+    return _TAG.sub(lambda tag: "X" * len(tag[0]), sequence)
 
 
 def _digital(name: str, sequence: str) -> Any:

@@ -62,7 +62,8 @@ def match_assembly(
         members.setdefault((chains[copy], roles[copy][query]), len(members))
     member_of = [members[chains[copy], roles[copy][query]] for copy, query in nodes]
     known: dict[tuple[int | None, int, int], int] = {}
-    interfaces, edges = [], []
+    interfaces: list[Interface] = []
+    edges = []
     for a, b, index in links:
         for x, first in roles[a].items():
             for y, second in roles[b].items():

@@ -1,8 +1,10 @@
 """Train/test splits in which no homologous chain crosses sides."""
 
-import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +12,17 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
+from qsdb.homology.prefilter import Library, make_library
+from qsdb.sequence.alphabet import encode
+from qsdb.sequence.mmseqs import run_mmseqs, searchable, write_numbered_fasta
 
-E_VALUE = 1e-3
-AMPLE_OVERLAP = 50  # residues; an alignment that is shorter must cover half of the shorter sequence
-MAX_HITS = 1000  # of each sequence, in the search of all against all
+GUARD_E_VALUE = 0.05  # lax enough to take in what other programs put at E_VALUE
+MARGIN = 0.02  # of identity: aligners place gaps differently
+STRETCH = 50  # residues; an alignment that is shorter must cover half of the shorter sequence
+MAX_HITS = 300  # of each sequence, in the search of all against all
 
-_FLAGS = "-s 7.5 -a --mask 0 --comp-bias-corr 0 --dbtype 1 --format-output query,target,nident,mismatch,qlen,tlen"
-# Unrelated proteins share a histidine tag and the linker up to its cleavage site.
-_TAG = re.compile(r"^.{0,15}?H{5,}(?:.{0,25}?(?:LVPRGS|ENLYFQ|LEVLFQGP|IEGR|DDDDK))?|H{5,}(?=.{0,10}$)")
+_FLAGS = "-a --mask 0 --dbtype 1 --format-output query,target,nident,mismatch,qlen,tlen"
 
 
 def split_entries(
@@ -26,45 +30,74 @@ def split_entries(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each entry, given as its sequences: its group of entries joined by homologues, and whether it is for testing.
 
-    Groups are taken in a seeded order for as long as they fit in the test share.
+    MMseqs2 finds the groups, which are taken in a seeded order for as long as they fit in the test share. It misses
+    some pairs, above all where near relatives crowd out distant ones. So before a group is taken, HMMER searches each
+    of its sequences against all the others, and the group grows until nothing more is found.
     """
     sequences = sorted({sequence for entry in entries for sequence in entry})
     nodes, first = {sequence: index for index, sequence in enumerate(sequences)}, len(sequences)
+    masked = [mask_tags(searchable(sequence)) for sequence in sequences]
     owned = [(nodes[sequence], first + index) for index, entry in enumerate(entries) for sequence in entry]
-    everything = np.arange(first)
-    links = np.vstack([_pairs(owned), _homologues(sequences, everything, everything, identity, MAX_HITS, threads)])
-    groups = _components(links, first + len(entries))
-    is_test = _deal(np.bincount(groups[first:]), round(test_share * len(entries)), seed)[groups]
-    # In a large family, a sequence's near relatives can crowd its distant ones out of its hits. So the test side is
-    # searched against the other with no such limit, and a group that reaches across is given up.
-    suspects = np.flatnonzero(~is_test[:first]) if first > MAX_HITS else everything[:0]
-    while len(suspects):
-        crossing = _homologues(sequences, np.flatnonzero(is_test[:first]), suspects, identity, len(suspects), threads)
-        links = np.vstack([links, crossing])
-        groups = _components(links, len(groups))
-        is_lost = is_test & np.isin(groups, groups[~is_test])
-        is_test, suspects = is_test & ~is_lost, np.flatnonzero(is_lost[:first])
-    return groups[first:], is_test[first:]
+    twins: dict[str, int] = {}
+    owned += [(k, twins.setdefault(sequence, k)) for k, sequence in enumerate(masked) if sequence.strip("X")]
+    groups = _components(np.vstack([_pairs(owned), _all_against_all(masked, identity, threads)]), first + len(entries))
+    sizes, members, holders = np.bincount(groups[first:]), defaultdict(list), {}
+    for sequence, group in zip(masked, groups.tolist(), strict=False):
+        members[group].append(sequence)
+        holders[sequence] = group
+    library, room = make_library(list(holders)), round(test_share * len(entries))
+    is_test, is_seen, links = np.zeros(len(sizes), bool), np.zeros(len(sizes), bool), []
+    with ThreadPoolExecutor(threads) as pool:
+        for start in np.random.default_rng(seed).permutation(len(sizes)).tolist():
+            grown = [start]
+            for group in grown:
+                if is_seen[grown].any() or sizes[grown].sum() > room:
+                    break
+                search = partial(_relatives, library, identity, {each for own in grown for each in members[own]})
+                found = {holders[each] for relatives in pool.map(search, members[group]) for each in relatives}
+                links += [(group, other) for other in found]
+                grown += sorted(other for other in found.difference(grown) if not is_test[other])
+            else:
+                is_test[grown], room = True, room - sizes[grown].sum()
+            is_seen[grown] = True
+    # A search is not quite symmetric, so a group that stays behind may have found one that was taken.
+    merged = _components(_pairs(links), len(sizes))
+    is_test &= ~np.isin(merged, merged[~is_test])
+    return merged[groups[first:]], is_test[groups[first:]]
 
 
-def _homologues(
-    sequences: list[str], queries: np.ndarray, targets: np.ndarray, identity: float, max_hits: int, threads: int
-) -> np.ndarray:
-    """(P, 2) indexes in `sequences`. Gaps do not count against identity, so most tools would give a lower one."""
-    if not len(queries):
+def _relatives(library: Library, identity: float, known: set[str], query: str) -> list[str]:
+    return [
+        sequence
+        for sequence, hits in find_hits(query, library, e_value=GUARD_E_VALUE, known=known).items()
+        if any(_is_close(query, sequence, hit.mapping, identity - MARGIN) for hit in hits)
+    ]
+
+
+def _is_close(query: str, target: str, mapping: np.ndarray, identity: float) -> bool:
+    """Aligners differ in how far they go, so any long stretch of aligned residues that is so identical counts."""
+    is_same = (encode(query) == encode(target)[mapping])[mapping >= 0]
+    if len(is_same) < STRETCH:
+        return 2 * len(is_same) >= min(len(query), len(target)) and is_same.mean() >= identity
+    surplus = np.cumsum([0, *(is_same - identity)])
+    return bool((surplus[STRETCH:] >= np.minimum.accumulate(surplus)[:-STRETCH] - 1e-9).any())
+
+
+def _all_against_all(sequences: list[str], identity: float, threads: int) -> np.ndarray:
+    """(P, 2) indexes in `sequences`."""
+    if not sequences:
         return _pairs([])
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
         folder = Path(name)
-        for file, chosen in (("queries.fasta", queries), ("targets.fasta", targets)):
-            write_numbered_fasta(folder / file, (_TAG.sub(lambda tag: "X" * len(tag[0]), sequences[k]) for k in chosen))
-        options = ("-e", E_VALUE, "--max-seqs", max_hits, "--threads", threads, *_FLAGS.split())
-        run_mmseqs("easy-search", "queries.fasta", "targets.fasta", "hits", "tmp", *options, cwd=folder)
+        write_numbered_fasta(folder / "in.fasta", sequences)
+        options = ("-e", E_VALUE, "--max-seqs", MAX_HITS, "--threads", threads, *_FLAGS.split())
+        run_mmseqs("easy-search", "in.fasta", "in.fasta", "hits", "tmp", *options, cwd=folder)
         schema = dict.fromkeys(("query", "target", "same", "other", "first", "second"), pl.Int32)
         hits = pl.scan_csv(folder / "hits", separator="\t", has_header=False, schema=schema, raise_if_empty=False)
-        aligned, half = pl.col("same") + pl.col("other"), pl.min_horizontal("first", "second") / 2
-        hits = hits.filter(pl.col("same") >= identity * aligned - 1e-6, aligned >= half.clip(None, AMPLE_OVERLAP))
-        found = hits.select("query", "target").collect()
-    return np.column_stack([queries[found["query"].to_numpy()], targets[found["target"].to_numpy()]])
+        aligned = pl.col("same") + pl.col("other")
+        is_long = (aligned >= STRETCH) | (2 * aligned >= pl.min_horizontal("first", "second"))
+        linked = hits.filter(is_long, pl.col("same") >= identity * aligned)
+        return linked.select("query", "target").collect().to_numpy()
 
 
 def _pairs(rows: list[tuple[int, int]]) -> np.ndarray:
@@ -74,11 +107,3 @@ def _pairs(rows: list[tuple[int, int]]) -> np.ndarray:
 def _components(links: np.ndarray, count: int) -> np.ndarray:
     graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
     return connected_components(graph, directed=False)[1]
-
-
-def _deal(sizes: np.ndarray, room: int, seed: int) -> np.ndarray:
-    is_test = np.zeros(len(sizes), bool)
-    for group in np.random.default_rng(seed).permutation(len(sizes)):
-        if sizes[group] <= room:
-            is_test[group], room = True, room - sizes[group]
-    return is_test

@@ -13,10 +13,14 @@ voices as (
 supported as (
     select
         *,
-        round(coalesce(sum(voice) over alike / sum(voice) over (partition by family), 0), 6) as support,
+        round(coalesce(sum(voice) over alike / sum(voice) over everyone, 0), 6) as support,
+        round(coalesce(sum(voice) over akin / sum(voice) over everyone, 0), 6) as stoichiometry_support,
         count(distinct cluster_id) filter (has_vote) over alike as sequence_clusters
     from voices
-    window alike as (partition by family, geometry)
+    window
+        everyone as (partition by family),
+        akin as (partition by family, stoichiometry),
+        alike as (partition by family, geometry)
 )
 select
     family,
@@ -26,12 +30,13 @@ select
     chain_count,
     oligomeric_state,
     stoichiometry,
-    dense_rank() over (partition by family order by support desc, geometry) as geometry,
+    dense_rank() over (partition by family order by stoichiometry_support desc, support desc, geometry) as geometry,
     consensus_state,
     consensus_stoichiometry,
     consensus_geometry,
     null::double as predicted_qs,
     support,
+    stoichiometry_support,
     entries,
     crystal_forms,
     sequence_clusters,

@@ -53,6 +53,13 @@ def test_a_tagged_copy_with_a_long_insertion_is_aligned_from_end_to_end():
     assert (hit.inverse[hit.mapping[hit.mapping >= 0]] == np.flatnonzero(hit.mapping >= 0)).all()
 
 
+def test_a_shared_tag_is_no_homology():
+    rng = np.random.default_rng(5)
+    query, stranger = ("MHHHHHHSSGVDLGTENLYFQSM" + random_sequence(rng, 50) for _ in range(2))
+    hits = find_hits(query, make_library([query, stranger]))
+    assert list(hits) == [query] and hits[query][0].coverage == hits[query][0].identity == 1
+
+
 def test_repeats_stay_apart():
     query = random_sequence(np.random.default_rng(2), 90)
     hits = find_hits(query, make_library([query + "GGSGG" + query]))[query + "GGSGG" + query]

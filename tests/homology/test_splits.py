@@ -43,5 +43,5 @@ def test_near_relatives_do_not_hide_distant_ones(monkeypatch):
         entries += [[drifted(rng, root, 0.05)] for root in (first, drifted(rng, first, 0.5)) for _ in range(4)]
     monkeypatch.setattr(splits, "MAX_HITS", 3)
     groups, is_test = splits.split_entries(entries, test_share=0.65, identity=0.3)
-    assert 0 < is_test.sum() < 20  # some of the five subfamilies first dealt were given up
+    assert is_test.sum() == 16 and len(set(groups[is_test])) == 2  # five subfamilies would fit, but two families do
     assert closest_across(entries, is_test) < 0.3
