@@ -22,7 +22,9 @@ def informative_rows(alignment: Alignment) -> np.ndarray:
 def weigh(rows: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """(R, N): for each radius, 1 over the number of sequences that differ from each in fewer columns than it."""
     counts = np.ones((len(radii), len(rows)), np.int32)
-    _count_neighbours(np.ascontiguousarray(rows.T), (rows.shape[1] - radii).astype(np.int16), counts)
+    columns = np.zeros((-(-rows.shape[1] // 8) * 8, len(rows)), np.uint8)  # the added columns match everywhere
+    columns[: rows.shape[1]] = rows.T
+    _count_neighbours(columns, (len(columns) - radii).astype(np.int16), counts)
     return 1 / counts
 
 
@@ -92,18 +94,16 @@ def _count_neighbours(columns: np.ndarray, floors: np.ndarray, counts: np.ndarra
     """Add to counts[r] each sequence's neighbours with over floors[r] matches, a cached block of them at a time."""
     length, depth = columns.shape
     for start in range(0, depth, 2048):
-        block = columns[:, start : start + 2048].copy()
-        matches, recent = np.zeros(2048, np.int16), np.zeros(2048, np.uint8)
+        block, matches = columns[:, start : start + 2048].copy(), np.zeros(2048, np.int16)
         for n in range(start + 1, depth):
-            size = min(n - start, 2048)
-            for i in range(length):
-                state, others = columns[i, n], block[i]
+            size, own = min(n - start, 2048), columns[:, n]
+            for i in range(0, length, 8):
+                states = own[i], own[i + 1], own[i + 2], own[i + 3], own[i + 4], own[i + 5], own[i + 6], own[i + 7]
                 for m in range(size):
-                    recent[m] += others[m] == state
-                if i % 255 == 254 or i == length - 1:  # bytes are summed twice as fast, until they would overflow
-                    for m in range(size):
-                        matches[m] += recent[m]
-                        recent[m] = 0
+                    same = np.uint8(0)
+                    for k in range(8):
+                        same = np.uint8(same + (block[np.uint32(i + k), m] == states[k]))
+                    matches[m] += same
             for r in range(len(floors)):
                 floor, earlier, found = floors[r], counts[r, start:], np.int32(0)
                 for m in range(size):

@@ -9,7 +9,8 @@ from qsdb.kernels import kernel
 
 MAX_GAPS = 0.9  # of a column that is scored
 SHRINK_STEP = 0.8
-LANCZOS_STEPS = 40
+LANCZOS_STEPS = 100
+LANCZOS_RESIDUAL = 1e-5  # a laxer one can stop at the second lowest eigenvalue
 
 
 def psicov_norms(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -56,9 +57,10 @@ def lowest_eigenvalue(rows: np.ndarray, shares: np.ndarray, frequencies: np.ndar
         images[step] = (image - frequencies * (means.sum() - means + frequencies * x)).ravel()
         vector = images[step] - (basis @ images[step]) @ basis
         vector -= (basis @ vector) @ basis
-        if np.linalg.norm(vector) < 1e-9:
+        values, vectors = np.linalg.eigh(basis[: step + 1] @ images[: step + 1].T)
+        if np.linalg.norm(vector) * abs(vectors[-1, 0]) < LANCZOS_RESIDUAL:
             break
-    return float(np.linalg.eigvalsh(basis[: step + 1] @ images[: step + 1].T)[0])
+    return float(values[0])
 
 
 def covariance(rows: np.ndarray, shares: np.ndarray, frequencies: np.ndarray, chosen: np.ndarray) -> np.ndarray:
