@@ -16,8 +16,9 @@ select
     other_forms_known,
     homologues,
     homologues_known,
-    1.5 * ln(1 + other_forms) - 1.0 * ln(1 + other_forms_known - other_forms)
-        + 1.5 * ln(1 + homologues) - 0.5 * ln(1 + homologues_known - homologues) as support
+    -- From a logistic regression on the interfaces of trusted assemblies and their lattices, beside the classifier.
+    0.9 * ln(1 + other_forms) - 0.7 * ln(1 + other_forms_known - other_forms)
+        + 1.6 * ln(1 + homologues) - 0.4 * ln(1 + homologues_known - homologues) as support
 from seen
 join forms using (group_id, protein_pair)
 join all_forms using (protein_pair)

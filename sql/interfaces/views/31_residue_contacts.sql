@@ -31,8 +31,9 @@ select
     bonds & 16 > 0 as is_pi_cation,
     bonds & 32 > 0 as is_contact_pair
 from unpacked
-join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
-join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
+-- Left joins, or the planner may pair up all of an entry's residues first.
+left join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
+left join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
 
 comment on view residue_contacts is 'One row per residue pair of a distinct interface that has heavy atoms under 5.5 Å apart.';
 comment on column residue_contacts.interface_id is 'The interface.';

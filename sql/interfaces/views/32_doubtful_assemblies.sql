@@ -8,7 +8,9 @@ with recursive judged as materialized (
         chain_b,
         assembly_ids,
         ring_order,
-        1 / (1 + (1 - p_biological) / p_biological * exp(-coalesce(support, 0))) as p
+        -- As in `qsdb assemble`: large crystal contacts are far rarer in lattices than in the classifier's training.
+        coalesce(support, 0) + 6 * ln(greatest(interfaces.area / 800, 1)) as shift,
+        1 / (1 + (1 - p_biological) / p_biological * exp(-shift)) as p
     from interfaces
     join interface_features using (interface_id)
     left join interface_recurrence using (interface_id)
@@ -86,6 +88,6 @@ comment on column doubtful_assemblies.is_author is 'Whether the depositors deter
 comment on column doubtful_assemblies.doubt is 'From 0 to 1: 1 - p_weakest × (1 - p_missed), or 1 if its chains do not all touch.';
 comment on column doubtful_assemblies.reason is 'The greater of the doubts, however small.';
 comment on column doubtful_assemblies.weakest_interface_id is 'The least likely of the interfaces that it needs to hold together; null for a monomer.';
-comment on column doubtful_assemblies.p_weakest is 'The probability that this one is biological, with its recurrence.';
+comment on column doubtful_assemblies.p_weakest is 'The probability that this one is biological, with its recurrence and size.';
 comment on column doubtful_assemblies.missed_interface_id is 'The likeliest interface of its chains that it lacks, among those that could close a ring or join different proteins.';
-comment on column doubtful_assemblies.p_missed is 'The probability that this one is biological, with its recurrence.';
+comment on column doubtful_assemblies.p_missed is 'The probability that this one is biological, with its recurrence and size.';
