@@ -135,8 +135,9 @@ def test_every_view_is_exported_in_2_gb_with_no_spilling(database, tmp_path):
     assert rows["contacts.parquet"] == database.sql("select sum(contact_count) from interface_contacts").item()
 
 
-def test_blast_finds_no_homologue_across_a_split(database, tmp_path):
-    qsdb.export(tmp_path, db=database, split=0.2, identity=0.3)
+@pytest.mark.parametrize(("identity", "seed"), [(0.3, 0), (0.3, 1), (0.5, 2)])
+def test_blast_finds_no_homologue_across_a_split(database, tmp_path, identity, seed):
+    qsdb.export(tmp_path, db=database, split=0.2, identity=identity, seed=seed)
     chains = database.sql("from chains join sequences using (sequence_id) where is_identified")
     splits = pl.read_parquet(tmp_path / "splits.parquet")
     test, train = (
@@ -146,12 +147,13 @@ def test_blast_finds_no_homologue_across_a_split(database, tmp_path):
     for side, sequences in (("test", test), ("train", train)):
         write_numbered_fasta(tmp_path / side, map(mask_tags, sequences))
     subprocess.run(["makeblastdb", "-in", "train", "-dbtype", "prot"], cwd=tmp_path, check=True, capture_output=True)
-    blast = [*["blastp", "-query", "test", "-db", "train", "-evalue", "1e-3", "-outfmt"], "6 qseqid sseqid pident length"]
+    blast = ["blastp", "-query", "test", "-db", "train", "-evalue", "1e-3", "-outfmt", "6 qseqid sseqid pident length"]
     hits = subprocess.run(blast, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.splitlines()
-    leaks = [hit for hit in map(str.split, hits) if float(hit[2]) >= 30 and int(hit[3]) >= 50]
+    leaks = [hit for hit in map(str.split, hits) if float(hit[2]) >= 100 * identity and int(hit[3]) >= 50]
     share, largest = (splits["split"] == "test").mean(), splits["homology_group"].unique_counts().max()
     print(
-        f"\ntest share {share:.3f}, largest group {largest}, {len(test)} by {len(train)} sequences, {len(hits)} hits, leaks {leaks}"
+        f"\ntest share {share:.3f}, largest group {largest}, {len(test)} by {len(train)} sequences, "
+        f"{len(hits)} hits, leaks {leaks}"
     )
     assert abs(share - 0.2) < 0.02
     assert not leaks

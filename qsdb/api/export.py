@@ -22,6 +22,8 @@ from qsdb.errors import InputError, QsdbError
 from qsdb.files import PathLike
 
 MANIFEST = "manifest.json"
+MEMORY = "4GB"  # DuckDB would otherwise keep every block that it reads, up to most of the machine's memory
+MAX_WRITERS = 8  # threads, each with a row group in that memory
 
 logger = logging.getLogger("qsdb")
 
@@ -66,6 +68,9 @@ def export(
     database, target = as_database(db), Path(folder).expanduser().absolute()
     if target.exists() and not target.is_dir():
         raise InputError(f"{folder} is a file; name a folder to export into")
+    threads = jobs or os.cpu_count() or 1
+    if database is not db:  # an open database keeps its owner's settings
+        database.connection.execute(f"set memory_limit = '{MEMORY}'; set threads = {min(threads, MAX_WRITERS):d}")
     with database.connection.cursor() as connection:
         connection.execute("use qsdb")
         is_unpacked = dict(database.sql(sql.text("export/relations")).rows())
@@ -84,7 +89,6 @@ def export(
             work = [writer.table(name, is_unpacked=is_unpacked[name]) for name in names if name not in left_out]
             work += [writer.fasta()] * fasta + [writer.mmcif()] * mmcif + [writer.trees()] * trees
             if split:
-                threads = jobs or os.cpu_count() or 1
                 work.append(writer.splits(test_share=split, identity=identity, seed=seed, threads=threads))
             files = _write(work, writer.folder, target)
             manifest = _provenance(database) | {"parameters": parameters, "left_out": left_out, "files": files}

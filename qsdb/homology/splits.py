@@ -18,7 +18,7 @@ from qsdb.sequence.alphabet import encode
 from qsdb.sequence.mmseqs import run_mmseqs, searchable, write_numbered_fasta
 
 GUARD_E_VALUE = 0.05  # lax enough to take in what other programs put at E_VALUE
-MARGIN = 0.02  # of identity: aligners place gaps differently
+SLACK = 3  # identical residues that another aligner may gain by placing its gaps elsewhere
 STRETCH = 50  # residues; an alignment that is shorter must cover half of the shorter sequence
 MAX_HITS = 300  # of each sequence, in the search of all against all
 
@@ -70,7 +70,7 @@ def _relatives(library: Library, identity: float, known: set[str], query: str) -
     return [
         sequence
         for sequence, hits in find_hits(query, library, e_value=GUARD_E_VALUE, known=known).items()
-        if any(_is_close(query, sequence, hit.mapping, identity - MARGIN) for hit in hits)
+        if any(_is_close(query, sequence, hit.mapping, identity) for hit in hits)
     ]
 
 
@@ -78,9 +78,9 @@ def _is_close(query: str, target: str, mapping: np.ndarray, identity: float) -> 
     """Aligners differ in how far they go, so any long stretch of aligned residues that is so identical counts."""
     is_same = (encode(query) == encode(target)[mapping])[mapping >= 0]
     if len(is_same) < STRETCH:
-        return 2 * len(is_same) >= min(len(query), len(target)) and is_same.mean() >= identity
+        return 2 * len(is_same) >= min(len(query), len(target)) and is_same.sum() + SLACK >= identity * len(is_same)
     surplus = np.cumsum([0, *(is_same - identity)])
-    return bool((surplus[STRETCH:] >= np.minimum.accumulate(surplus)[:-STRETCH] - 1e-9).any())
+    return bool((surplus[STRETCH:] >= np.minimum.accumulate(surplus)[:-STRETCH] - SLACK).any())
 
 
 def _all_against_all(sequences: list[str], identity: float, threads: int) -> np.ndarray:
