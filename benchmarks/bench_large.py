@@ -6,11 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from qsdb.ingest.workspace import work_file
-
 import qsdb
 from benchmarks.common import SCRATCH, archive_db, entry_file, row, run, run_qsdb, seconds
 from benchmarks.copies import copies
+from qsdb.ingest.workspace import work_file
 
 SWISSPROT = "/usr/share/metastudent-data/dataset_201401/MFO/goasp.fasta"  # Debian's metastudent-data
 CLUSTER = (

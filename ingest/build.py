@@ -18,15 +18,15 @@ from types import ModuleType
 import duckdb
 import polars as pl
 from loky import cpu_count
-from qsdb.ingest.entries import list_files
-from qsdb.ingest.job import Job
-from qsdb.ingest.workers import Workers
-from qsdb.ingest.workspace import work_file, writer_lock
 
 from qsdb import sql
 from qsdb.database.connection import Database, database_path
 from qsdb.errors import DatabaseError, InputError
 from qsdb.files import PathLike
+from qsdb.ingest.entries import list_files
+from qsdb.ingest.job import Job
+from qsdb.ingest.workers import Workers
+from qsdb.ingest.workspace import work_file, writer_lock
 
 logger = logging.getLogger("qsdb")
 

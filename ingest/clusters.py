@@ -3,9 +3,9 @@
 import hashlib
 
 import polars as pl
-from qsdb.ingest.job import Job
 
 from qsdb import sql
+from qsdb.ingest.job import Job
 from qsdb.sequence.mmseqs import cluster_sequences
 
 NAME = "cluster"

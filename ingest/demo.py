@@ -3,12 +3,11 @@
 import shutil
 from pathlib import Path
 
-from qsdb.ingest.build import build
-
 import qsdb
 from qsdb.database.connection import Database, database_path
 from qsdb.errors import InputError
 from qsdb.files import PathLike
+from qsdb.ingest.build import build
 
 SAMPLE = Path(qsdb.__file__).parent / "data"
 FOLDER = "qsdb-sample"

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
-from qsdb.ingest.job import Job, Rows, as_frame, gathered
-from qsdb.ingest.reading import Source, read_sources, skipped_file
-from qsdb.ingest.workers import batched
 
 from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.files import files_under
 from qsdb.ids import entry_id_of, is_companion, is_structure_name
+from qsdb.ingest.job import Job, Rows, as_frame, gathered
+from qsdb.ingest.reading import Source, read_sources, skipped_file
+from qsdb.ingest.workers import batched
 
 NAME = "ingest"
 VERSION = "1"
@@ -105,7 +105,7 @@ def _plan(job: Job, tried: set[str]) -> list[Source]:
         else:
             claims[entry_id_of(path)].append(path)
     sources = []
-    for entry_id, paths in claims.items():
+    for entry_id, paths in sorted(claims.items()):  # stored in this order, an entry is found by its row group's range
         owner, stored_hash = owners.get(entry_id, (None, None))
         path = min(paths, key=lambda path: (path != owner, "cif" not in path[-9:].lower(), path))
         taken = f"its id {entry_id} is taken by {owner}; rename it to keep both"

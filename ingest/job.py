@@ -11,9 +11,9 @@ from typing import Any
 
 import polars as pl
 from duckdb import DuckDBPyConnection
-from qsdb.ingest.workers import Workers
 
 from qsdb import sql
+from qsdb.ingest.workers import Workers
 
 Rows = Mapping[str, Sequence[Mapping[str, Any]]]  # by table
 

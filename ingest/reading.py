@@ -21,7 +21,6 @@ def read_sources(sources: list[Source]) -> dict[str, list[Mapping[str, Any]]]:
     """Rows by table. `moved` lists the files that are, byte for byte, the source of a stored entry."""
     # Imported here so that the writing process, which only names this function, does not load the kernels.
     from qsdb.ingest.entry_rows import entry_rows
-
     from qsdb.structure.read import parse_structure
 
     rows: dict[str, list[Mapping[str, Any]]] = defaultdict(list)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
-from qsdb.ingest.job import Job
-from qsdb.ingest.tiles import Tile, score_tiles
-from qsdb.ingest.workers import batched
 
 from qsdb import sql
 from qsdb.errors import QsdbError
+from qsdb.ingest.job import Job
+from qsdb.ingest.tiles import Tile, score_tiles
+from qsdb.ingest.workers import batched
 
 if TYPE_CHECKING:
     from qsdb.scoring.graph import Graph

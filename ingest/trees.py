@@ -1,11 +1,11 @@
 """The link stage: a complete-linkage tree for each sequence cluster whose oligomers have changed."""
 
 import numpy as np
+
+from qsdb import sql
 from qsdb.ingest.job import Job
 from qsdb.ingest.scores import Cluster, stored_matrices
 from qsdb.ingest.workers import batched
-
-from qsdb import sql
 
 NAME = "link"
 VERSION = "1"

@@ -5,9 +5,8 @@ import signal
 from collections import Counter
 from pathlib import Path
 
-from qsdb.ingest.reading import read_sources
-
 import qsdb
+from qsdb.ingest.reading import read_sources
 
 SMALL = ("1a8o", "1hvr", "1lzh", "1ubi", "3jqh", "4e43", "3o21", "6flr")
 

@@ -4,10 +4,10 @@ from functools import cache
 from typing import NamedTuple
 
 import pytest
-from qsdb.ingest.demo import SAMPLE
 
 import qsdb
 from qsdb.cli import main
+from qsdb.ingest.demo import SAMPLE
 from qsdb.structure.read import read_structure
 
 

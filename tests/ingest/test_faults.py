@@ -2,12 +2,12 @@ import subprocess
 import sys
 
 import pytest
-import qsdb.ingest.entries
-import qsdb.ingest.trees
 from distributed import LocalCluster
-from qsdb.ingest.workspace import writer_lock
 
 import qsdb
+import qsdb.ingest.entries
+import qsdb.ingest.trees
+from qsdb.ingest.workspace import writer_lock
 from tests.building import SMALL, crash_on_ubiquitin, crash_once, differences, items, tables
 
 # Runs `qsdb build`, and meets with a fault just after its first write to one table.

@@ -5,9 +5,9 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import qsdb.ingest.archive
 
 import qsdb
+import qsdb.ingest.archive
 
 
 class Server(ThreadingHTTPServer):

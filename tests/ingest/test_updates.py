@@ -4,11 +4,11 @@ import shutil
 
 import duckdb
 import pytest
+
+import qsdb
 import qsdb.ingest.entries
 import qsdb.ingest.scores
 import qsdb.ingest.workspace
-
-import qsdb
 from tests.building import differences, items, tables
 from tests.synthetic import text_of
 

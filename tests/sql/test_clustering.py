@@ -1,11 +1,11 @@
 import duckdb
 import numpy as np
 import pytest
-from qsdb.ingest import trees
-from qsdb.ingest.job import Job
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from qsdb import sql
+from qsdb.ingest import trees
+from qsdb.ingest.job import Job
 
 THRESHOLDS = [0, 0.1, 0.25, 0.3, 0.5, 0.7, 0.85, 1]
 
