@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 import polars as pl
+
+from qsdb import sql
 from qsdb.ingest.job import Job, Rows, as_frame, gathered
 from qsdb.ingest.recurrence import group_interfaces
 from qsdb.ingest.workers import batched
-
-from qsdb import sql
 from qsdb.interface import SHIPPED_MODEL
 
 NAME = "interfaces"
@@ -31,6 +31,8 @@ def reset(job: Job) -> None:
 
 
 def run(job: Job) -> int:
+    """Entries that failed before are tried again, since the cause may have been the machine's."""
+    job.connection.execute("delete from skipped where kind = 'interfaces'")
     entries, count = job.connection.sql(sql.text("interfaces/jobs/unmeasured_entries")).fetchall(), 0
     with job.progress("Measuring interfaces", sum(atoms for _, atoms in entries)) as advance:
         for rows in gathered(_measure(job, entries, advance), _WRITE_ATOMS) if entries else ():
@@ -44,9 +46,8 @@ def run(job: Job) -> int:
 def _measure(
     job: Job, entries: Sequence[tuple[str, int]], advance: Callable[[float], None]
 ) -> Iterator[tuple[Rows, float]]:
-    from qsdb.ingest.measuring import measure_entries, skipped_entry
-
     from qsdb.database.loading import load_interfaces, load_structures
+    from qsdb.ingest.measuring import measure_entries, skipped_entry
 
     atoms = dict(entries)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,17 @@ from qsdb.interface.survey import survey
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Structure
 
-# An interface, its chains' sequences, and those that stand for their families.
-Member = tuple[Interface, tuple[str, str], tuple[str, str]]
+
+class Member(NamedTuple):
+    interface_id: str
+    interface: Interface
+    sequences: tuple[str, str]
+    references: tuple[str, str]  # the sequences that stand for the chains' families
 
 
 def measure_entries(entries: Sequence[tuple[Structure, list[Interface]]]) -> dict[str, list[Row]]:
     """Rows by table for entries and their assemblies' interfaces. `measured` has the features, and what names them."""
-    rows = defaultdict(list)
+    rows: dict[str, list[Row]] = defaultdict(list)
     for structure, known in entries:
         try:
             found = _measure(structure, known)
@@ -37,9 +41,13 @@ def skipped_entry(entry_id: str, reason: str, kind: str = "interfaces") -> Row:
     return {"source": entry_id, "reason": reason, "kind": kind, "entry_id": entry_id}
 
 
-def group_families(families: Sequence[Sequence[Member]]) -> list[np.ndarray]:
-    """For each interface between a pair of families, the index there of its group's first."""
-    return [group_signatures([signature(*member) for member in members]) for members in families]
+def group_families(families: Sequence[Sequence[Member]]) -> list[tuple[str, str]]:
+    """The id of each interface between some pairs of families, and that of its group's first."""
+    found = []
+    for members in families:
+        leaders = group_signatures([signature(each.interface, each.sequences, each.references) for each in members])
+        found += [(each.interface_id, members[k].interface_id) for each, k in zip(members, leaders, strict=True)]
+    return found
 
 
 def _measure(structure: Structure, known: list[Interface]) -> dict[str, list[Row]]:

@@ -8,11 +8,11 @@ from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
-from qsdb.ingest.job import Job
-from qsdb.ingest.workers import batched
 
 from qsdb import sql
 from qsdb.errors import QsdbError
+from qsdb.ingest.job import Job
+from qsdb.ingest.workers import batched
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 
 # Greedy from the longest sequence, so that every member aligns with its family's representative.
@@ -43,30 +43,23 @@ def group_interfaces(job: Job, stage: str) -> None:
 
 
 def _groups(job: Job, pairs: Sequence[str], sequences: dict[str, str]) -> pl.DataFrame:
-    from qsdb.ingest.measuring import group_families
-
     from qsdb.database.loading import fetch_rows
-    from qsdb.database.rows import interface_from
+    from qsdb.database.rows import Row, interface_from
+    from qsdb.ingest.measuring import Member, group_families
+
+    def member(row: Row) -> Member:
+        a, b, family_a, family_b = (sequences[row[key]] for key in ("sequence_a", "sequence_b", "family_a", "family_b"))
+        return Member(row["interface_id"], interface_from(row), (a, b), (family_a, family_b))
 
     rows = fetch_rows(job.connection, sql.text("interfaces/jobs/interfaces_to_group"), pairs)
-    families, ids_of, found = [], {}, []
-    for _, run in groupby(rows, itemgetter("family_pair")):
-        own = list(run)
-        members = [
-            (
-                interface_from(row),
-                *((sequences[row[f"{k}_a"]], sequences[row[f"{k}_b"]]) for k in ("sequence", "family")),
+    families = (list(map(member, run)) for _, run in groupby(rows, itemgetter("family_pair")))
+    found = []
+    for batch, groups in job.workers.map(group_families, batched(families, len, _BATCH_INTERFACES)):
+        if groups is None:
+            raise QsdbError(
+                f"a worker crashed on the homologues of {batch[0][0].interface_id}; it may need more memory"
             )
-            for row in own
-        ]
-        families.append(members)
-        ids_of[id(members)] = [row["interface_id"] for row in own]
-    for batch, results in job.workers.map(group_families, batched(families, len, _BATCH_INTERFACES)):
-        if results is None:
-            raise QsdbError(f"a worker crashed on the homologues of {ids_of[id(batch[0])][0]}; it may need more memory")
-        for members, leaders in zip(batch, results, strict=True):
-            ids = ids_of[id(members)]
-            found += [(each, ids[leader]) for each, leader in zip(ids, leaders.tolist(), strict=True)]
+        found += groups
     return pl.DataFrame(found, ["interface_id", "group_id"], orient="row")
 
 

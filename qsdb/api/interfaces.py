@@ -139,13 +139,13 @@ def assemble(
     if not 1 <= assembly <= len(predictions):
         raise InputError(f"there is no assembly {assembly}; {name} gives {len(predictions)}")
     rows, finder = [], InterfaceFinder(chains)
-    for each in predictions:
+    for number, each in enumerate(predictions, 1):
         shape = describe_assembly(each.assembly, finder)
         joints = [(found.interfaces[k], operators[k]) for k in each.interfaces]
         rows.append(
             {
                 "source": name,
-                "assembly": len(rows) + 1,
+                "assembly": number,
                 "chain_count": len(each.assembly.chains),
                 "stoichiometry": shape.stoichiometry,
                 "symmetry": shape.symmetry,

@@ -31,7 +31,7 @@ logger = logging.getLogger("qsdb")
 
 MIN_BIOLOGICAL_AREA = 400  # Å²; an assembly's smaller contacts are by-products of its others, and are not trained on
 SAMPLED_AREA = 500  # Å²; smaller lattice contacts are many and easy, so only some are trained on
-ASSEMBLY_WEIGHT = 0.7  # of a row labelled by an assembly, beside one labelled outright
+ASSEMBLY_WEIGHT = 0.6  # of a row labelled by an assembly, beside one labelled outright
 
 _OUTPUTS = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
 

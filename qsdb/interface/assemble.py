@@ -2,8 +2,7 @@
 
 As in EPPIC (Bliven et al. 2018), a choice of interfaces is valid if it treats equivalent interfaces alike and joins
 chains into finite pieces. The best valid choice has the highest sum of log-odds. Pieces are then joined further where
-they bury much between them. That is how dimers make a tetramer, through contacts that are each too weak alone; and
-very large crystal contacts are far rarer in lattices than among the classifier's training rows.
+they bury much between them: that is how dimers make a tetramer, through contacts that are each too weak alone.
 """
 
 from collections import Counter, defaultdict
@@ -22,9 +21,14 @@ from qsdb.structure.operators import compose
 
 EQUIVALENT = 0.5  # share of contacts that two interfaces of one crystal have in common
 MAX_TRIALS = 300  # of choices, after the greedy one
-# A join gains JOIN_WEIGHT in log-odds for each factor of e by which the area between its parts exceeds JOIN_AREA.
-JOIN_WEIGHT = 3.0
-JOIN_AREA = 1000.0  # Å²
+
+# What the crystal as a whole adds to an interface's log-odds. A weight is for each factor of e.
+SHIFT = -0.3
+LARGE_AREA = 800.0  # Å²
+LARGE_WEIGHT = 6.0  # for its area beyond that: large crystal contacts are far rarer in lattices than in training
+REPEAT_WEIGHT = 1.5  # for the times that it forms independently in the asymmetric unit
+LACKING_WEIGHT = -3.0  # for the share of its proteins' chains that do without it
+JOIN_WEIGHT = 3.0  # for all that two oligomers bury between them, beyond its own area and LARGE_AREA
 MIN_JOIN_ODDS = -5.0
 
 _Member = tuple[int, gemmi.Op]  # a copy of the asymmetric unit, and the crystal's operation on it
@@ -42,9 +46,16 @@ def assemble(
     chains: Sequence[Chain], interfaces: Sequence[Interface], lattice: Lattice, areas: np.ndarray, log_odds: np.ndarray
 ) -> list[Prediction]:
     """One assembly for each piece of the asymmetric unit, the largest first."""
-    classes = _equivalence_classes(chains, interfaces)
+    proteins = _proteins(chains, np.unique(lattice.chains).tolist())
+    classes = _equivalence_classes(chains, interfaces, proteins)
     graph = _Graph(lattice, classes, areas)
-    odds = {group: float(log_odds[classes == group].mean()) for group in classes[lattice.edges[:, 2]].tolist()}
+    odds, log_odds = {}, log_odds + SHIFT + LARGE_WEIGHT * np.log(np.maximum(areas / LARGE_AREA, 1))
+    for group in np.unique(classes[lattice.edges[:, 2]]).tolist():
+        members = np.flatnonzero(classes == group).tolist()
+        having = {index for k in members for index in (interfaces[k].chain_a, interfaces[k].chain_b)}
+        own = {proteins[index] for index in having}
+        lacking = 1 - len(having) / sum(protein in own for protein in proteins.values())
+        odds[group] = float(log_odds[members].mean() + REPEAT_WEIGHT * np.log(len(members)) + LACKING_WEIGHT * lacking)
     chosen = _best_choice(graph, odds)
     while (joins := _joins(graph, chosen, odds)) and max(joins.values()) > 0:
         best = max(joins, key=joins.__getitem__)
@@ -66,7 +77,7 @@ class _Graph:
     """A lattice in exact arithmetic."""
 
     def __init__(self, lattice: Lattice, classes: np.ndarray, areas: np.ndarray) -> None:
-        self.size = len(lattice.chains)
+        self.size, self.areas = len(lattice.chains), areas
         self.links: list[list[tuple[int, gemmi.Op, int, float]]] = [[] for _ in range(self.size)]
         for (stays, moves, index), symmetry in zip(lattice.edges.tolist(), lattice.symmetries, strict=True):
             operation, about = as_operation(symmetry), (int(classes[index]), float(areas[index]))
@@ -76,7 +87,7 @@ class _Graph:
 
     def pieces(self, chosen: _Choice) -> list[list[_Member]] | None:
         """The distinct assemblies that the chosen classes make, or None if one of them has no end."""
-        pieces, placed = [], set()
+        pieces, placed = [], set[int]()
         for start in range(self.size):
             if start in placed:
                 continue
@@ -110,15 +121,22 @@ class _Graph:
                     yield place, other, group, area
 
 
-def _equivalence_classes(chains: Sequence[Chain], interfaces: Sequence[Interface]) -> np.ndarray:
+def _proteins(chains: Sequence[Chain], indexes: list[int]) -> dict[int, int]:
+    """For each of some chains, the first of them that is the same protein."""
+    firsts: dict[int, int] = {}
+    for index in indexes:
+        same = (k for k in dict.fromkeys(firsts.values()) if equivalent_residues(chains[index], chains[k]))
+        firsts[index] = next(same, index)
+    return firsts
+
+
+def _equivalence_classes(
+    chains: Sequence[Chain], interfaces: Sequence[Interface], proteins: dict[int, int]
+) -> np.ndarray:
     """For each interface, the first that makes the same contacts between the same proteins."""
-    references: dict[int, int] = {}
-    for index in sorted({index for each in interfaces for index in (each.chain_a, each.chain_b)}):
-        same = (k for k in dict.fromkeys(references.values()) if equivalent_residues(chains[index], chains[k]))
-        references[index] = next(same, index)
     kinds = defaultdict(list)
     for index, each in enumerate(interfaces):
-        pair = references[each.chain_a], references[each.chain_b]
+        pair = proteins[each.chain_a], proteins[each.chain_b]
         sequences = chains[each.chain_a].sequence, chains[each.chain_b].sequence
         contacts = signature(each, sequences, (chains[pair[0]].sequence, chains[pair[1]].sequence))
         kinds[frozenset(pair)].append((index, contacts))
@@ -157,7 +175,7 @@ def _joins(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> dict[int, 
         grown = [piece for piece in pieces or () if sizes[[copy for copy, _ in piece]].max() < len(piece)]
         if grown:
             area = np.mean([_joint_area(graph, piece, chosen) for piece in grown])
-            joins[group] = odds[group] + JOIN_WEIGHT * float(np.log(max(area / JOIN_AREA, 1)))
+            joins[group] = odds[group] + JOIN_WEIGHT * float(np.log(max(area / max(LARGE_AREA, graph.areas[group]), 1)))
     return joins
 
 

@@ -18,7 +18,7 @@ from qsdb.interface.features import FEATURES, THEMES
 from qsdb.learning.trees import SCHEMA, Trees
 
 TREES_FILE, WEIGHTS_FILE = "trees.parquet", "weights.tsv"
-TREES_SCHEMA = pl.Schema({"uses_b_factors": pl.Boolean, **SCHEMA})
+TREES_SCHEMA = pl.Schema([("uses_b_factors", pl.Boolean()), *SCHEMA.items()])
 WEIGHTS_SCHEMA = pl.Schema(
     {"signal": pl.String, "feature": pl.String} | dict.fromkeys(("low", "centre", "high", "weight"), pl.Float64)
 )
@@ -69,10 +69,15 @@ class Classifier:
         for signal in SIGNALS:
             names = [name for name in self.weights.filter(signal=signal)["feature"] if name in rows]
             kinds.append(pl.when(pl.any_horizontal(False, pl.col(names).is_not_null())).then(pl.lit(signal)))
+        is_heteromer = rows["ring_order"].eq_missing(1).to_numpy()  # which is all that its symmetry features say
+        moves["different proteins"] = moves["symmetry"] * is_heteromer
+        moves["symmetry"] *= ~is_heteromer
         headings, table = list(moves), np.column_stack(list(moves.values()))
-        reasons = [
-            ", ".join(f"{headings[k]} {row[k]:+.1f}" for k in np.argsort(-np.abs(row))[:_REASONS]) for row in table
-        ]
+        reasons = []
+        for row, side in zip(table, np.sign(log_odds), strict=True):
+            largest = np.argsort(-np.abs(row))[:_REASONS]
+            largest = largest[np.argsort(-side * row[largest])]  # those that support the call come first
+            reasons.append(", ".join(f"{headings[k]} {row[k]:+.1f}" for k in largest))
         return rows.select(
             p_biological=probability(log_odds),
             evidence=pl.concat_str(kinds, separator=", ", ignore_nulls=True),

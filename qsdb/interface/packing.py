@@ -97,10 +97,10 @@ def _nearest(
     """The distance from (x, y, z) to the nearest surface of an atom in a range, and that atom."""
     for k in range(np.uint64(start), np.uint64(stop)):  # unsigned, or indexes would be checked for wrapping around
         spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
-    least, atom = _least(spaces[start:stop]), 0
+    least, atom = _least(spaces[start:stop]), np.int32(0)
     for k in range(np.uint64(start), np.uint64(stop)):
-        atom = max(atom, np.int32(k) if spaces[k] == least else np.int32(0))
-    return least - 2, atom
+        atom = np.maximum(atom, np.int32(k) if spaces[k] == least else np.int32(0))
+    return least - 2, int(atom)
 
 
 @kernel

@@ -21,7 +21,7 @@ from qsdb.learning.folds import family_folds, splits
 from qsdb.learning.metrics import f_scores
 from qsdb.learning.trees import SCHEMA, join_tables, tree_table
 
-TREES = 500
+TREES = 700
 INNER_FOLDS = 3
 SELECTED = 32  # of the paper's features, by F-score
 MIN_EVIDENCE_ROWS = 30
@@ -41,7 +41,7 @@ def boosting(rows: pl.DataFrame, features: Sequence[str], seed: int) -> HistGrad
     estimator = HistGradientBoostingClassifier(
         max_iter=min(TREES, len(rows)),
         learning_rate=0.04,
-        max_depth=4,
+        max_depth=3,
         max_features=0.12,
         max_bins=48,
         min_samples_leaf=int(np.clip(len(rows) // 20, 1, 15)),
@@ -163,7 +163,8 @@ def _logistic(terms: np.ndarray, rows: pl.DataFrame, offsets: np.ndarray, bounds
 def _paper_models(known: pl.DataFrame, new: pl.DataFrame, seed: int) -> dict[str, np.ndarray]:
     """Fukasawa and Tomii's random forest and RBF SVM, on their features as the F-score ranks them in `known`."""
     selected = rank_features(known, PAPER_FEATURES)["feature"][:SELECTED].to_list()
-    labels, weights, found = _labels(known), known["weight"].to_numpy(), {}
+    labels, weights = _labels(known), known["weight"].to_numpy()
+    found: dict[str, np.ndarray] = {}
     counts = [name for name in COUNT_THRESHOLDS if name in known]
     for name, features in {"paper's forest": selected, "paper's forest + covariation": selected + counts}.items():
         if counts or not found:

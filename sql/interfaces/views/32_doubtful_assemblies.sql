@@ -54,7 +54,11 @@ missed as (
 doubts as (
     select
         *,
-        case when is_connected then coalesce(p_weakest, 1) else 0 end as p_holds,
+        case
+            when nucleic_acid_count + trace_count > 0 then 1 -- those may be what holds it together
+            when is_connected then coalesce(p_weakest, 1)
+            else 0
+        end as p_holds,
         coalesce(p_missed, 0) as p_lacks
     from assemblies
     left join weakest using (assembly_id)
@@ -69,7 +73,7 @@ select
     is_author,
     1 - p_holds * (1 - p_lacks) as doubt,
     case
-        when not is_connected then 'its chains do not all touch'
+        when p_holds = 0 then 'its chains do not all touch'
         when 1 - p_holds > p_lacks then 'held by an unlikely interface'
         else 'leaves out a likely interface'
     end as reason,
@@ -85,7 +89,7 @@ comment on column doubtful_assemblies.assembly_id is 'The assembly.';
 comment on column doubtful_assemblies.entry_id is 'Its entry.';
 comment on column doubtful_assemblies.stoichiometry is 'As deposited.';
 comment on column doubtful_assemblies.is_author is 'Whether the depositors determined it.';
-comment on column doubtful_assemblies.doubt is 'From 0 to 1: 1 - p_weakest × (1 - p_missed), or 1 if its chains do not all touch.';
+comment on column doubtful_assemblies.doubt is 'From 0 to 1: 1 - p_weakest × (1 - p_missed), or 1 if its chains do not all touch. With nucleic acids or traces in it, only p_missed counts.';
 comment on column doubtful_assemblies.reason is 'The greater of the doubts, however small.';
 comment on column doubtful_assemblies.weakest_interface_id is 'The least likely of the interfaces that it needs to hold together; null for a monomer.';
 comment on column doubtful_assemblies.p_weakest is 'The probability that this one is biological, with its recurrence and size.';
