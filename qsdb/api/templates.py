@@ -18,6 +18,7 @@ from qsdb.errors import InputError
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.files import PathLike
 from qsdb.homology.hits import E_VALUE
+from qsdb.ids import is_structure_name
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
 from qsdb.structure.composition import type_letter
@@ -181,6 +182,8 @@ def _records(sequences: Sequences) -> list[Record]:
         return parse_fasta("".join(f">query{k}\n{each}\n" for k, each in enumerate(sequences, 1)), "the list")
     if isinstance(sequences, str) and _SEQUENCE_TEXT.fullmatch(sequences) and not os.path.exists(sequences):  # noqa: PTH110
         return parse_fasta(sequences)
+    if is_structure_name(os.fspath(sequences)):
+        raise InputError(f"{sequences} is a structure; give its sequences as FASTA, or use `qsdb search`")
     return read_fasta(Path(sequences).expanduser())
 
 

@@ -111,7 +111,9 @@ def search(
 def _print_structures(rows: "pl.DataFrame", structures: "pl.DataFrame", limit: int) -> None:
     from qsdb.api.templates import verdict
 
-    shown = structures.head(limit)
+    shown = structures.top_k(limit, by=[structures["geometry"] == 1, "support", -structures["geometry"]]).sort(
+        "geometry"
+    )
     counts = ("support", "templates", "crystal_forms", "sequence_clusters")
     named = shown["assembly_id"].alias("best_template")
     print_rows(

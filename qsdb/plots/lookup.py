@@ -24,7 +24,8 @@ _GREEN, _GREY = "#15803d", "0.6"
 
 def template_tree(templates: pl.DataFrame) -> Figure:
     """From one query's rows of `qsdb.templates`. Each leaf's bar is as long as its coverage, and dark with identity."""
-    rows = templates.filter(pl.col("geometry") <= MAX_GEOMETRIES).sort("geometry", maintain_order=True)
+    rank = pl.struct(pl.col("geometry") > 1, -pl.col("support"), order="geometry").rank("dense")
+    rows = templates.filter(rank <= MAX_GEOMETRIES).sort("geometry", maintain_order=True)
     height = sum(min(count, MAX_LEAVES + 1) + 0.6 for count in rows["geometry"].unique_counts())
     figure = Figure((9, 1.5 + 0.2 * max(height, 4)), layout="constrained")
     axes, shades = figure.subplots(), ScalarMappable(Normalize(0, 1), "Blues")
