@@ -7,9 +7,6 @@ import tempfile
 from pathlib import Path
 
 import polars as pl
-from qsdb.ingest.evolution_rows import describe_files
-from qsdb.ingest.job import Job
-from qsdb.ingest.workers import batched
 
 from qsdb import sql
 from qsdb.errors import InputError
@@ -17,6 +14,9 @@ from qsdb.evolution import search
 from qsdb.evolution.evidence import SAME_PROTEIN
 from qsdb.evolution.formats import MAX_COLUMNS, write_a3m
 from qsdb.evolution.mapping import MIN_IDENTITY
+from qsdb.ingest.evolution_rows import describe_files
+from qsdb.ingest.job import Job
+from qsdb.ingest.workers import batched
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 
 _FILES_PER_SEQUENCE = 4  # its own, and paired ones

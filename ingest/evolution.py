@@ -5,15 +5,14 @@ Interfaces that need the same alignments go to one worker together, so each alig
 
 from collections.abc import Iterator
 
-from qsdb.ingest.alignments import match_alignments
-from qsdb.ingest.evolution_rows import Contact, Group, describe_groups, signals_row
-from qsdb.ingest.job import Job, Rows, gathered
-from qsdb.ingest.workers import batched
-
 from qsdb import sql
 from qsdb.database.loading import fetch_rows
 from qsdb.database.rows import chain_from
 from qsdb.evolution.evidence import no_signals
+from qsdb.ingest.alignments import match_alignments
+from qsdb.ingest.evolution_rows import Contact, Group, describe_groups, signals_row
+from qsdb.ingest.job import Job, Rows, gathered
+from qsdb.ingest.workers import batched
 
 NAME = "evolution"
 VERSION = "1"

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from qsdb.ingest.evolution import VERSION
 
 from benchmarks.common import DATA, SCRATCH
 from qsdb.evolution.alignment import Alignment, decode
@@ -15,6 +14,7 @@ from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
 from qsdb.evolution.mapping import place
 from qsdb.files import replacing
+from qsdb.ingest.evolution import VERSION
 from qsdb.interface.burial import Burial, bury
 from qsdb.interface.surface import chain_surface
 from qsdb.structure.model import IDENTITY, Chain
