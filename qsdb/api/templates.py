@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,7 @@ from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.files import PathLike
 from qsdb.homology.hits import E_VALUE
 from qsdb.ids import is_structure_name
+from qsdb.ranking.predict import predict_qs
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
 from qsdb.structure.composition import type_letter
@@ -97,10 +97,8 @@ def ranked_templates(
         rows = lookup.templates.with_columns(query=pl.lit(lookup.query.name))
         if not len(rows):
             logger.warning("%s", why_no_templates(lookup, limits))
-        elif find_spec("qsdb.ranking.predict"):
-            from qsdb.ranking.predict import predict_qs
-
-            predicted = predict_qs(database, lookup, ranker=Path(ranker) if ranker else None)
+        else:
+            predicted = predict_qs(database, lookup, ranker=ranker)
             rows = rows.with_columns(predicted_qs=pl.Series(predicted, dtype=pl.Float64))
         yield rows.sort("predicted_qs", descending=True, maintain_order=True)
 
