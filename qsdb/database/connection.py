@@ -1,6 +1,8 @@
 """Opening a database, and asking it questions."""
 
 import os
+import tempfile
+import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -33,8 +35,11 @@ class Database:
                 f"there is no finished database at {self.path}; make one with `qsdb build` or `qsdb demo`, "
                 "or name another with --db"
             )
+        spill = str(
+            Path(tempfile.gettempdir(), f"qsdb-{uuid.uuid4().hex}")
+        )  # DuckDB makes it if it must, and removes it
         try:
-            self.connection = attach(self.path, "read_only")
+            self.connection = attach(self.path, "read_only", temp_directory=spill)
             version, is_complete = self.connection.sql("select version, is_complete from qsdb_format").fetchall()[0]
         except (duckdb.Error, IndexError) as error:
             if "lock" in str(error).replace("block", ""):

@@ -27,8 +27,9 @@ select
     b.insertion_code as insertion_code_b,
     distance
 from unpacked
-join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
-join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
+-- Outer joins keep the planner from pairing all of an entry's residues first.
+left join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
+left join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
 
 comment on view contacts is 'One row per residue pair of a distinct interface whose Cβ atoms (Cα for glycine) are under 12 Å apart.';
 comment on column contacts.interface_id is 'The interface.';
