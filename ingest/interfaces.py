@@ -14,7 +14,7 @@ from qsdb.interface import SHIPPED_MODEL
 
 NAME = "interfaces"
 _MODEL_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(SHIPPED_MODEL.iterdir()))).hexdigest()
-VERSION = f"2, model {_MODEL_HASH[:12]}"
+VERSION = f"3, model {_MODEL_HASH[:12]}"
 
 _LOAD_ATOMS = 2_000_000
 _BATCH_ATOMS = 100_000

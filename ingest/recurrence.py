@@ -15,10 +15,11 @@ from qsdb.ingest.job import Job
 from qsdb.ingest.workers import batched
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 
-# Greedy from the longest sequence, so that every member aligns with its family's representative.
+# Greedy from the longest sequence, so that every member aligns with its family's representative. Short exact words in
+# a reduced alphabet find as much as tables of similar words do, which take seconds to make.
 _FAMILY_FLAGS = (
-    "--min-seq-id 0.3 -c 0.6 --cov-mode 0 --cluster-mode 2 --single-step-clustering 1 -s 4 --max-seqs 1000"
-    " --dbtype 1 --shuffle 0"
+    "--min-seq-id 0.3 -c 0.6 --cov-mode 0 --cluster-mode 2 --single-step-clustering 1 --max-seqs 1000 -k 5"
+    " --exact-kmer-matching 1 --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --dbtype 1 --shuffle 0"
 )
 _PASS_CONTACTS = 10_000_000  # held in memory at once, unless one pair of families has more
 _BATCH_INTERFACES = 2_000

@@ -111,6 +111,7 @@ def test_rows_from_a_databases_assemblies(labels, sample_db, tmp_path):
     "text",
     [
         "file,label\na b.pdb,bio\n",
+        "sep=,\nMy dimers,,\nfile,label\na b.pdb,bio",
         "\ufeffFile;Label\r\n\r\n a b.pdb ; bio\r\n;\r\n",
         '\nlabel\tfile\t\n"bio"\t"a b.pdb"\t\t\n',
     ],
@@ -125,7 +126,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("file,class\n{0},bio", "one column named label"),
+        ("file,class\n{0},bio", "one column named each of: file, label"),
         ("file,label\n", "no rows"),
         ("file,label\n{0},maybe", "line 2: the label 'maybe'"),
         ("file,label\n{0},bio,more", "more cells"),
