@@ -17,6 +17,10 @@ GLYCINE, PROLINE = LETTERS.index("G"), LETTERS.index("P")
 SHORTEST_STRETCH = 4  # aligned residues between two gaps; fewer are more often chance than homology
 
 
+class UnusableTemplate(InputError):
+    """A template that a lookup accepts and no model can be built on."""
+
+
 class Origin(IntEnum):
     """Where a residue's backbone came from."""
 
@@ -72,7 +76,7 @@ def thread(chains: Sequence[Chain], assembly: Assembly, threadings: Sequence[Thr
 
 def _thread_one(chain: Chain, threading: Threading, placement: np.ndarray) -> tuple[np.ndarray, ...]:
     if chain.sequence.islower():
-        raise InputError(f"chain {chain.auth_chain_id} of the template is a D-protein")
+        raise UnusableTemplate(f"chain {chain.auth_chain_id} is a D-protein")
     types, mapping = encode(threading.sequence), threading.mapping
     deposited = np.full((len(chain.sequence) + 1, len(ATOM_NAMES), 3), np.nan)  # the last row serves mapping -1
     deposited[chain.positions[chain.atom_residues], chain.atom_names] = apply(placement, chain.xyz)
@@ -92,7 +96,7 @@ def _thread_one(chain: Chain, threading: Threading, placement: np.ndarray) -> tu
     stretch = np.cumsum(np.append(True, ~is_bonded[:-1])) - 1
     is_kept = np.bincount(stretch)[stretch] >= SHORTEST_STRETCH
     if not is_kept.any():
-        raise InputError(f"chain {chain.auth_chain_id} of the template has no backbone where the target is aligned")
+        raise UnusableTemplate(f"chain {chain.auth_chain_id} has no backbone where the target is aligned")
     xyz = np.where(is_kept[:, None, None], source, np.nan)
     xyz[~is_conserved, O + 1 :] = xyz[:, ATOM_NAMES.index("OXT")] = np.nan
     origins = np.where(is_kept, Origin.TEMPLATE, Origin.LEFT_OUT)

@@ -39,18 +39,18 @@ def find_faults(chains: Sequence[Chain], assembly: Assembly) -> Faults:
         lengths = np.linalg.norm(xyz[rows, C] - xyz[rows + 1, N], axis=1)
         omega = dihedrals(xyz[rows, CA], xyz[rows, C], xyz[rows + 1, N], xyz[rows + 1, CA])
         is_flat = np.abs(np.sin(omega)) < np.sin(np.radians(MAX_TWIST))
-        bad_bonds += np.count_nonzero(~((lengths > PEPTIDE_BOND[0]) & (lengths < PEPTIDE_BOND[1]) & is_flat))
-        inverted += np.count_nonzero(dihedrals(xyz[:, CA], xyz[:, N], xyz[:, C], xyz[:, CB]) < 0)
+        bad_bonds += int(np.sum(~((lengths > PEPTIDE_BOND[0]) & (lengths < PEPTIDE_BOND[1]) & is_flat)))
+        inverted += int(np.sum(dihedrals(xyz[:, CA], xyz[:, N], xyz[:, C], xyz[:, CB]) < 0))
         a, b = trees[index].query_pairs(SEVERE_CLASH, output_type="ndarray").T
         apart = chain.atom_residues[b] - chain.atom_residues[a]
         is_peptide = (apart == 1) & (chain.atom_names[a] > N) & (chain.atom_names[a] < CB) & (chain.atom_names[b] == N)
         is_bridge = (chain.atom_names[a] == _SG) & (chain.atom_names[b] == _SG)
-        clashes += np.count_nonzero((apart > 0) & ~is_peptide & ~is_bridge)
+        clashes += int(np.sum((apart > 0) & ~is_peptide & ~is_bridge))
     finder = InterfaceFinder(chains)
     finder.edges(assembly.chains, assembly.operators)
     for each in finder.interfaces:
         first, second = chains[each.chain_a], chains[each.chain_b]
         moved = KDTree(apply(each.operator, second.xyz))
         near = trees[each.chain_a].sparse_distance_matrix(moved, SEVERE_CLASH, output_type="ndarray")
-        clashes += np.count_nonzero((first.atom_names[near["i"]] != _SG) | (second.atom_names[near["j"]] != _SG))
-    return Faults(int(bad_bonds), int(inverted), int(clashes))
+        clashes += int(np.sum((first.atom_names[near["i"]] != _SG) | (second.atom_names[near["j"]] != _SG)))
+    return Faults(bad_bonds, inverted, clashes)

@@ -135,7 +135,7 @@ def _pack(
 
 
 @kernel(fastmath=True)
-def _atom_energy(point: np.ndarray, radius: float, around: np.ndarray, size: int) -> float:
+def _atom_energy(point: np.ndarray, radius: float, around: np.ndarray, size: int) -> np.floating:
     """Overlaps cost their square, and each atom in van der Waals contact earns a little."""
     x, y, z, own = np.float32(point[0]), np.float32(point[1]), np.float32(point[2]), np.float32(radius)
     overlaps = contacts = zero = np.float32(0)

@@ -45,6 +45,14 @@ class Predictor:
         states = sliding_window_view(np.pad(values[:, :3], ((1, 1), (0, 0)), "edge"), 3, axis=0) @ [1, 2, 1]
         return states / states.sum(axis=1, keepdims=True), values[:, 3]
 
+    def accuracy(self, example: Example) -> dict[str, float]:
+        """The shares of a chain's observed residues whose state, and whose exposure, come out right."""
+        states, exposed = (values[example.positions] for values in self.predict(example.profile))
+        return {
+            "secondary": float(np.mean(states.argmax(axis=1) == example.states)),
+            "accessibility": float(np.mean((exposed > 0.5) == example.is_exposed)),
+        }
+
     def to_table(self) -> pl.DataFrame:
         layers = {"hidden": self.hidden, "output": self.output}
         return pl.concat(
@@ -71,7 +79,7 @@ def make_profile(rows: np.ndarray) -> np.ndarray:
     weights = ((rows != GAP) / (counts.ravel()[cells] * kinds)).sum(axis=1) + 1e-9
     shares = np.bincount(cells.ravel(), np.repeat(weights / weights.sum(), rows.shape[1]), counts.size)
     gaps, acids = shares[GAP::STATES], shares.reshape(-1, STATES)[:, :GAP] + 1e-9 * _BACKGROUND
-    acids /= acids.sum(axis=1, keepdims=True)
+    acids = acids / acids.sum(axis=1, keepdims=True)
     diversity = kinds.mean() - 1
     mixed = (diversity * acids + _PSEUDOCOUNT * acids @ _SUBSTITUTES[:GAP]) / (diversity + _PSEUDOCOUNT)
     entropy = -(acids * np.log(acids)).sum(axis=1) / np.log(GAP)

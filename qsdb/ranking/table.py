@@ -1,0 +1,101 @@
+"""The table of features of one lookup's templates, for training and for ranking alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from qsdb.database.connection import Database
+from qsdb.database.templates import Lookup
+from qsdb.ranking import features
+from qsdb.ranking.agreement import CLOSENESSES, consensus_features, most_telling
+from qsdb.ranking.footprints import Footprints, make_footprints
+from qsdb.ranking.predictor import Predictor
+from qsdb.ranking.stored import load_fold, load_sites, representatives
+
+MAX_DESCRIBED = 200  # templates, beyond the closest of each geometry
+
+_FROM_LOOKUP = (
+    *("identity", "coverage", "chain_count", "other_chains", "is_author", "resolution", "support", "entries"),
+    *("crystal_forms", "sequence_clusters", "consensus_state", "consensus_stoichiometry", "consensus_geometry"),
+)
+_RELATIVE = ("identity_chain", "similarity_chain", "observed_coverage", "trusted_near", "support")
+_RELATIVE_MEASURED = ("buried_similarity", "buried_area")
+# What is known in a database built without its interface stage.
+_WITHOUT_AREAS = (
+    *_FROM_LOOKUP,
+    *_RELATIVE,
+    *("log_e_value", "sequence_count", "entry_assemblies", "best_identity", "template_coverage", "gap_rate"),
+    *("best_homologue_score", "farthest_alike", "is_leading", "profile_entropy"),
+    *(f"{name}_behind" for name in _RELATIVE),
+)
+NEEDS_AREAS = pl.exclude(*_WITHOUT_AREAS, "^(expected|trusted)_.*$")
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    """N of a lookup's templates, with all but the features that need the predictor."""
+
+    rows: np.ndarray  # (N,), rising: in the lookup's templates
+    known: pl.DataFrame
+    is_measured: np.ndarray  # (N,)
+    footprints: Footprints
+    profiles: list[np.ndarray]
+
+    def table(self, predictor: Predictor) -> pl.DataFrame:
+        """A column of numbers for each feature, with nulls where there is no evidence."""
+        predicted = features.agreement_features(self.footprints, self.profiles, predictor)
+        table = self.known.with_columns(**predicted).cast(pl.Float64).fill_nan(None)
+        return (
+            table
+            if self.is_measured.all()
+            else table.with_columns(pl.when(pl.Series(self.is_measured)).then(NEEDS_AREAS))
+        )
+
+
+def describe(database: Database, lookup: Lookup) -> Described:
+    """Nothing here reads an entry that is not among the lookup's templates."""
+    sequences, geometries = lookup.query.sequences, lookup.templates["geometry"].n_unique()
+    rows = np.sort(most_telling(lookup.templates)[: max(MAX_DESCRIBED, geometries)])
+    templates = lookup.templates.with_columns(entry_assemblies=pl.len().over("entry_id"))[rows]
+    matches, alignments = [lookup.matches[k] for k in rows], lookup.query.alignments or (None,) * len(sequences)
+    graphs = [match.graph for match in matches]
+    sites, interfaces = load_sites(database, templates, matches, lattices(lookup.templates))
+    prints = make_footprints(sequences, sites)
+    profiles = features.target_profiles(prints, alignments)
+    fullest = [int(prints.is_observed[:, part].sum(axis=1).argmax()) for part in prints.parts]
+    folds = [
+        load_fold(database, templates["entry_id"][row], representatives(matches[row])[k]) if alignments[k] else None
+        for k, row in enumerate(fullest)
+    ]
+    found = (
+        features.sequence_features(prints)
+        | features.composition_features(prints, profiles)
+        | features.fingerprint_features(prints, alignments, folds)
+        | consensus_features(templates.hstack(interfaces), graphs)
+        | {"energy": features.interaction_energies(prints, graphs)}
+    )
+    own = templates.select(*_FROM_LOOKUP, "entry_assemblies", log_e_value=pl.col("e_value").clip(1e-200).log10())
+    merit, is_monomer = (
+        pl.col("identity_chain") + pl.col("trusted_nearest") + pl.col("trust") / 10,
+        pl.col("chain_count") == 1,
+    )
+    relative = pl.col(*_RELATIVE, *_RELATIVE_MEASURED)
+    known = pl.concat(
+        [own, interfaces.drop("is_measured"), pl.DataFrame(found).fill_nan(None)], how="horizontal"
+    ).with_columns(
+        (relative - relative.max()).name.suffix("_behind"),
+        sequence_count=len(sequences),
+        best_identity=pl.col("identity_chain").max(),
+        is_leading=merit.fill_null(0).rank("ordinal", descending=True).over(is_monomer) == 1,
+    )
+    return Described(rows, known, interfaces["is_measured"].to_numpy(), prints, profiles)
+
+
+def lattices(templates: pl.DataFrame) -> pl.DataFrame:
+    """The templates' entries with their crystal forms, whose voices sum to about 1."""
+    voice, form = (
+        pl.col("coverage") * (CLOSENESSES["near"] * pl.col("identity")).exp(),
+        pl.coalesce("crystal_form", "entry_id"),
+    )
+    return templates.select("entry_id", "cluster_id", form=form, voice=voice / (voice / pl.len().over(form)).sum())
