@@ -92,10 +92,8 @@ def promod3(job: Job, *, fresh: bool = False) -> tuple[Complex, float]:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in inputs.items():
             (folder / name).write_text(text)
-        command, environment = (
-            ["/usr/bin/python3", _SCRIPT, *inputs, "model.pdb"],
-            os.environ | {"PM3_OPENMM_CPU_THREADS": "1"},
-        )
+        command = ["/usr/bin/python3", _SCRIPT, *inputs, "model.pdb"]
+        environment = os.environ | {"PM3_OPENMM_CPU_THREADS": "1"}
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=environment)
         assert done.returncode == 0, done.stderr
         (folder / "seconds").write_text(done.stdout.split()[-1])

@@ -90,18 +90,7 @@ def train_on(
     logger.info("Training on %s targets of %s families", f"{len(targets):,}", f"{families:,}")
     targets = targets.with_columns(fold=family_folds(targets["family"].to_numpy(), folds, seed=seed))
     found = cross_validate(database, cases, targets, compare=compare, seed=seed)
-    scores = {
-        "consensus": pl.col("consensus_geometry"),
-        "coevolution": pl.col("coevolution"),
-        "energy": -pl.col("energy"),
-    }
-    scores |= {name: pl.col(name) for name in found.predictions.columns}
-    rankings = pl.concat(
-        compare_rankings(
-            rows, scores if has_msa else {k: v for k, v in scores.items() if k != "coevolution"}, seed=seed
-        ).select(pl.lit(has_msa).alias("has_msa"), pl.all())
-        for (has_msa,), rows in found.models.hstack(found.predictions).partition_by("has_msa", as_dict=True).items()
-    )
+    rankings = _figure_six(found, seed)
     if folder:
         with tempfile.TemporaryDirectory(prefix=".qsdb-", dir=folder) as name:
             fit_ranker(found.models, fit_predictor(cases, targets, seed), seed).save(Path(name))
@@ -110,6 +99,16 @@ def train_on(
             for path in Path(name).iterdir():
                 path.replace(folder / path.name)
     return rankings
+
+
+def _figure_six(found: Validation, seed: int) -> pl.DataFrame:
+    parts = []
+    for (has_msa,), models in found.models.hstack(found.predictions).partition_by("has_msa", as_dict=True).items():
+        scores = {"consensus": pl.col("consensus_geometry")}
+        scores |= {"coevolution": pl.col("coevolution")} if has_msa else {}
+        scores |= {"energy": -pl.col("energy")} | {name: pl.col(name) for name in found.predictions.columns}
+        parts.append(compare_rankings(models, scores, seed=seed).select(pl.lit(has_msa).alias("has_msa"), pl.all()))
+    return pl.concat(parts)
 
 
 def _write_report(folder: Path, found: Validation, rankings: pl.DataFrame) -> None:

@@ -21,7 +21,7 @@ def model_text(model: Model, facts: Mapping[str, str], *, name: str, as_pdb: boo
         structure.raw_remarks = [f"REMARK 999 {line}" for line in lines]
         return pdb_text(structure)
     block = mmcif_block(structure)
-    block.set_mmcif_category("_qsdb_model", {key: [value] for key, value in facts.items()})
+    block.set_pairs("_qsdb_model.", dict(facts))
     if rows:
         columns = zip(("asym_id", "beg_seq_id", "end_seq_id", "origin"), zip(*rows, strict=True), strict=True)
         block.set_mmcif_category("_qsdb_model_segment", {key: list(map(str, values)) for key, values in columns})

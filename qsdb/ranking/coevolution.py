@@ -34,10 +34,8 @@ def coevolution_agreements(database: Database, lookup: Lookup, rows: np.ndarray)
         assembly = next(each for each in structure.assemblies if f"{entry_id}-{each.name}" == assembly_id)
         parts = []
         for number, unit in enumerate(units):
-            chain, operator = (
-                structure.chains[unit.chain_index],
-                assembly.operators[assembly.copy_ids.index(unit.copy_id)],
-            )
+            chain = structure.chains[unit.chain_index]
+            operator = assembly.operators[assembly.copy_ids.index(unit.copy_id)]
             positions = unit.hit.inverse[chain.positions]
             columns = np.where(positions >= 0, positions + joined.parts[unit.query_index].start, -1)
             parts.append((columns, np.full(len(columns), number), apply(operator, chain.cb)))

@@ -8,7 +8,7 @@ import polars as pl
 from qsdb.database.connection import Database
 from qsdb.database.templates import Lookup
 from qsdb.ranking import features
-from qsdb.ranking.agreement import CLOSENESSES, consensus_features, most_telling
+from qsdb.ranking.consensus import CLOSENESSES, consensus_features, most_telling
 from qsdb.ranking.footprints import Footprints, make_footprints
 from qsdb.ranking.predictor import Predictor
 from qsdb.ranking.stored import load_fold, load_sites, representatives
@@ -46,11 +46,9 @@ class Described:
         """A column of numbers for each feature, with nulls where there is no evidence."""
         predicted = features.agreement_features(self.footprints, self.profiles, predictor)
         table = self.known.with_columns(**predicted).cast(pl.Float64).fill_nan(None)
-        return (
-            table
-            if self.is_measured.all()
-            else table.with_columns(pl.when(pl.Series(self.is_measured)).then(NEEDS_AREAS))
-        )
+        if self.is_measured.all():
+            return table
+        return table.with_columns(pl.when(pl.Series(self.is_measured)).then(NEEDS_AREAS))
 
 
 def describe(database: Database, lookup: Lookup) -> Described:
@@ -76,26 +74,20 @@ def describe(database: Database, lookup: Lookup) -> Described:
         | {"energy": features.interaction_energies(prints, graphs)}
     )
     own = templates.select(*_FROM_LOOKUP, "entry_assemblies", log_e_value=pl.col("e_value").clip(1e-200).log10())
-    merit, is_monomer = (
-        pl.col("identity_chain") + pl.col("trusted_nearest") + pl.col("trust") / 10,
-        pl.col("chain_count") == 1,
-    )
+    known = own.hstack(interfaces.drop("is_measured")).hstack(pl.DataFrame(found).fill_nan(None))
+    merit = pl.col("identity_chain") + pl.col("trusted_nearest") + pl.col("trust") / 10
     relative = pl.col(*_RELATIVE, *_RELATIVE_MEASURED)
-    known = pl.concat(
-        [own, interfaces.drop("is_measured"), pl.DataFrame(found).fill_nan(None)], how="horizontal"
-    ).with_columns(
+    known = known.with_columns(
         (relative - relative.max()).name.suffix("_behind"),
         sequence_count=len(sequences),
         best_identity=pl.col("identity_chain").max(),
-        is_leading=merit.fill_null(0).rank("ordinal", descending=True).over(is_monomer) == 1,
+        is_leading=merit.fill_null(0).rank("ordinal", descending=True).over(pl.col("chain_count") == 1) == 1,
     )
     return Described(rows, known, interfaces["is_measured"].to_numpy(), prints, profiles)
 
 
 def lattices(templates: pl.DataFrame) -> pl.DataFrame:
     """The templates' entries with their crystal forms, whose voices sum to about 1."""
-    voice, form = (
-        pl.col("coverage") * (CLOSENESSES["near"] * pl.col("identity")).exp(),
-        pl.coalesce("crystal_form", "entry_id"),
-    )
+    voice = pl.col("coverage") * (CLOSENESSES["near"] * pl.col("identity")).exp()
+    form = pl.coalesce("crystal_form", "entry_id")
     return templates.select("entry_id", "cluster_id", form=form, voice=voice / (voice / pl.len().over(form)).sum())

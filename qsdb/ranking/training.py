@@ -62,12 +62,11 @@ def cross_validate(
     """`targets` has each target's `family`, `weight` and `fold`."""
     about = {row["target_id"]: row for row in targets.iter_rows(named=True)}
     tables, accuracies = {}, []
-    for _, held_out in splits(np.array([about[case.target_id]["fold"] for case in cases])):
-        predictor = fit_predictor(
-            cases, targets.filter(pl.col("fold") != about[cases[held_out[0]].target_id]["fold"]), seed
-        )
-        for index in held_out.tolist():
-            case = cases[index]
+    for fold in targets["fold"].unique():
+        predictor = fit_predictor(cases, targets.filter(pl.col("fold") != fold), seed)
+        for index, case in enumerate(cases):
+            if about[case.target_id]["fold"] != fold:
+                continue
             labels = about[case.target_id] | {"lookup": index, "state": case.state, "has_msa": case.has_msa}
             own = case.models.hstack(case.described.table(predictor))
             tables[index] = own.with_columns(pl.lit(value).alias(name) for name, value in labels.items())
@@ -80,9 +79,8 @@ def cross_validate(
         if compare:
             predictions["svm"][test] = _svm_predictions(models[train], models[test], seed)
     means = (pl.col("secondary", "accessibility") * pl.col("weight")).sum() / pl.col("weight").sum()
-    return Validation(
-        models, pl.DataFrame(predictions), pl.DataFrame(accuracies).group_by("has_msa", maintain_order=True).agg(means)
-    )
+    accuracy = pl.DataFrame(accuracies).group_by("has_msa").agg(means).sort("has_msa")
+    return Validation(models, pl.DataFrame(predictions), accuracy)
 
 
 def fit_predictor(cases: Sequence[Case], targets: pl.DataFrame, seed: int) -> Predictor:

@@ -2,7 +2,11 @@
 -- The trees give the score of an oligomer if the target is one. The weights give the log-odds that it is a monomer,
 -- from its leading monomer and its leading oligomer.
 with cells as (
-    unpivot (select lookup, chain_count = 1 as is_monomer, columns(* exclude (lookup))::double from ranked_rows where is_leading = 1)
+    unpivot (
+        select lookup, chain_count = 1 as is_monomer, columns(* exclude (lookup))::double
+        from ranked_rows
+        where is_leading = 1
+    )
     on columns(* exclude (lookup, is_monomer))
     into name feature value cell
 ),

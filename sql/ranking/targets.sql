@@ -8,7 +8,9 @@ with members as materialized (
 ),
 -- The depositors' word comes before a program's, and then the cluster's vote decides.
 prevailing as (
-    select first(structure_id order by is_stated desc, consensus_geometry desc, resolution nulls last, assembly_id) as structure_id
+    select
+        first(structure_id order by is_stated desc, consensus_geometry desc, resolution nulls last, assembly_id)
+            as structure_id
     from members
     group by cluster_id
 ),

@@ -1,0 +1,88 @@
+"""The ranker on the archive, leaving out each target's entry and close variants, with folds split by family."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import qsdb
+from benchmarks.common import archive_db
+from qsdb.learning.folds import splits
+from qsdb.ranking.evaluation import compare_rankings
+from qsdb.ranking.ranker import load_ranker
+from qsdb.ranking.training import fit_ranker
+from validation.ranking import trained
+
+SHOWN = ("state", "ranking", "targets", "incorrect", "low", "medium", "high", "oligomeric", "^gap_closed.*$")
+
+
+@pytest.fixture(scope="module")
+def folder():
+    return trained()
+
+
+@pytest.fixture(scope="module")
+def models(folder):
+    return pl.read_parquet(folder / "models.parquet")
+
+
+def show(title, rows):
+    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=160, float_precision=3, tbl_formatting="ASCII_MARKDOWN"):
+        print(f"\n{title}\n{rows}")
+
+
+def check(rankings):
+    """The aim of three quarters of the gap is not reached; the target of one half is."""
+    rows = {(row["state"], row["ranking"]): row for row in rankings.iter_rows(named=True)}
+    assert rows["homo", "ranker"]["gap_closed"] >= 0.5
+    assert rows["homo", "ranker"]["incorrect"] < rows["homo", "identity"]["incorrect"]
+    assert rows["mono", "ranker"]["oligomeric"] <= rows["mono", "identity"]["oligomeric"]
+    return rows
+
+
+@pytest.mark.parametrize("has_msa", [False, True])
+def test_the_ranker_closes_half_of_the_gap(folder, has_msa):
+    rankings = pl.read_csv(folder / "rankings.tsv", separator="\t").filter(has_msa=has_msa)
+    show(f"Non-redundant targets, has_msa={has_msa}", rankings.select(SHOWN))
+    rows = check(rankings)
+    # The gap among hetero-oligomers is less than one target, so they show only that nothing is lost.
+    assert rows["hetero", "ranker"]["high"] >= rows["hetero", "identity"]["high"] - 0.06
+
+
+def test_and_so_it_does_with_every_target_counted_once(models):
+    rankings = compare_rankings(models.filter(has_msa=False).with_columns(weight=1.0), {"ranker": pl.col("ranker")})
+    show("Every sequence cluster", rankings.select(SHOWN))
+    check(rankings)
+
+
+def test_the_gain_does_not_rest_on_the_classifier(models):
+    """The shipped classifier has seen the targets' families, so here it informs neither features nor trust."""
+    database, predicted = qsdb.open(archive_db()), np.zeros(len(models))
+    merit = pl.col("identity_chain") + pl.col("expected_nearest")
+    blind = models.drop("^(p_biological|trust).*$", "svm", "ranker").with_columns(
+        is_leading=(merit.rank("ordinal", descending=True).over("lookup", pl.col("chain_count") == 1) == 1).cast(
+            pl.Float64
+        )
+    )
+    for train, test in splits(models["fold"].to_numpy()):
+        predicted[test] = fit_ranker(blind[train], load_ranker().predictor).predict(database, blind[test])
+    rankings = compare_rankings(
+        blind.with_columns(ranker=predicted).filter(has_msa=False), {"ranker": pl.col("ranker")}
+    )
+    show("Without the classifier", rankings.select(SHOWN))
+    assert rankings.filter(state="homo", ranking="ranker")["gap_closed"].item() >= 0.4
+
+
+def test_predictions_are_near_the_real_scores(models):
+    firsts = models.filter(has_msa=False).sort("ranker", maintain_order=True).group_by("lookup").last()
+    means = (pl.col("ranker", "qs") * pl.col("weight")).sum() / pl.col("weight").sum()
+    bins = firsts.group_by(fifth=(pl.col("ranker") * 5).floor()).agg(pl.len(), means).sort("fifth")
+    show("First-ranked templates: predicted and real QS-score", bins)
+    assert (bins["ranker"] - bins["qs"]).abs().max() < 0.12
+
+
+def test_the_predictor_and_the_single_features(folder):
+    accuracies, alone = (pl.read_csv(folder / name, separator="\t") for name in ("predictor.tsv", "features.tsv"))
+    show("The predictor", accuracies)
+    show("The best features alone", alone.group_by("has_msa", maintain_order=True).head(6))
+    show("Fingerprints alone", alone.filter(pl.col("feature").str.starts_with("fingerprint")))
+    assert accuracies.select("secondary", "accessibility").to_numpy().min() > 0.7
