@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterable
 from contextlib import closing
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -58,15 +57,17 @@ def build(
     if missing := [source for source in signals if source and not source.exists()]:
         raise InputError(f"there is no file or folder {missing[0]}")
     names = ["entries", "clusters", "scores", "trees"] + ["interfaces"] * interfaces + ["evolution"] * any(signals)
-    stages = [import_module(f"qsdb.ingest.{name}") for name in names if find_spec(f"qsdb.ingest.{name}")]
+    stages = [import_module(f"qsdb.ingest.{name}") for name in names]
     methods = [stage.VERSION for stage in stages], [sql.text(name) for name in sql.names("tables") + sql.names("views")]
     signature = hashlib.sha256(repr((sorted(files.items()), methods)).encode()).hexdigest()
     with writer_lock(path):
+        before = pl.DataFrame(schema={"entry_id": pl.String, "sha256": pl.String})
         if path.exists():
             with Database(path) as old:
                 if not (prune or any(signals)) and old.sql(sql.text("jobs/is_up_to_date"), [signature]).item():
                     logger.info("%s is up to date: %s", path, _summary(old))
                     return old.sql("from build_stages").clear()
+                before = old.sql("select entry_id, sha256 from entries")
         try:
             with (
                 closing(Workers(jobs, scheduler)) as workers,
@@ -74,8 +75,10 @@ def build(
             ):
                 job = Job(connection, workers, given, files, path, prune, signals[0], signals[1], progress)
                 report = pl.DataFrame([_run(stage, job) for stage in stages])
-                connection.execute("delete from build_stages")
-                job.insert("build_stages", report)
+                with job.transaction(), job.frame("entries_before", before):
+                    connection.execute(sql.text("jobs/record_changes"))
+                    connection.execute("delete from build_stages")
+                    job.insert("build_stages", report)
         except (duckdb.Error, OSError) as error:
             raise DatabaseError(
                 f"the build of {path} stopped: {' '.join(str(error).split())[:300]}. Nothing is lost, and the same "

@@ -14,7 +14,11 @@ SMALL = ("1a8o", "1hvr", "1lzh", "1ubi", "3jqh", "4e43", "3o21", "6flr")
 def tables(path):
     """The sorted rows of every table but those that describe the last build."""
     with qsdb.open(path) as database:
-        names = set(database.sql("from duckdb_tables()")["table_name"]) - {"build_stages", "qsdb_format"}
+        names = set(database.sql("from duckdb_tables()")["table_name"]) - {
+            "build_changes",
+            "build_stages",
+            "qsdb_format",
+        }
         return {name: sorted(map(repr, database.connection.table(name).fetchall())) for name in names}
 
 

@@ -7,11 +7,21 @@ import gc
 import logging
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from qsdb.cli import (
+    build,
+    evolution,
+    export,
+    interfaces,
+    model,
+    query,
+    score,
+    templates,
+    train_classifier,
+    train_ranker,
+)
 from qsdb.errors import QsdbError
 
 app = typer.Typer(
@@ -23,15 +33,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for _name in ("build", "query", "score", "templates", "export", "interfaces", "evolution", "model"):
-    if find_spec(f"qsdb.cli.{_name}"):
-        for _command in import_module(f"qsdb.cli.{_name}").COMMANDS:
-            app.command()(_command)
+for _module in (build, query, score, templates, export, interfaces, evolution, model):
+    for _command in _module.COMMANDS:
+        app.command()(_command)
 
 _train = typer.Typer(help="Train and cross-validate the classifier or the ranker.", no_args_is_help=True)
-for _name in ("classifier", "ranker"):
-    if find_spec(f"qsdb.cli.train_{_name}"):
-        _train.command(_name)(import_module(f"qsdb.cli.train_{_name}").train)
+_train.command("classifier")(train_classifier.train)
+_train.command("ranker")(train_ranker.train)
 app.add_typer(_train, name="train")
 
 

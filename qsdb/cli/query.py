@@ -1,4 +1,4 @@
-"""The commands that read a database: stats, show, sql and check."""
+"""The commands that read a database: stats, show, changes, sql and check."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def stats(
     threshold: Annotated[
         list[float] | None,
-        typer.Option("--threshold", "-t", help="QS-score to cut at; may be repeated. [default: 0.5]"),
+        typer.Option("--threshold", "-t", help="QS-score to cut at; by default 0.5; repeatable."),
     ] = None,
     db: DbOption = None,
     format: FormatOption = Format.table,
@@ -35,6 +35,11 @@ def show(
     """An entry, its assemblies, and the other quaternary structures of the same proteins."""
     rows = qsdb.open(db).show(id, threshold=threshold)
     print_entry(rows) if format is Format.table else print_rows(rows, format)
+
+
+def changes(db: DbOption = None, format: FormatOption = Format.table) -> None:
+    """What the last update added, revised and removed, and which quaternary structures are new."""
+    print_rows(qsdb.open(db).changes(), format)
 
 
 def sql(
@@ -80,4 +85,4 @@ def print_entry(rows: "pl.DataFrame") -> None:
         print("The database has no other quaternary structure of the same proteins.\n")
 
 
-COMMANDS = (stats, show, sql, check)
+COMMANDS = (stats, show, changes, sql, check)

@@ -112,6 +112,12 @@ class Database:
         rows = pl.concat([rows, unclustered], how="diagonal_relaxed").select(rows.columns)
         return rows.sort("is_own", descending=True, maintain_order=True)
 
+    def changes(self) -> "pl.DataFrame":
+        """What the last update added, revised and removed, with new quaternary structures first."""
+        return self.sql(
+            "from changes order by novelty <> 'new quaternary structure', novelty, change, entry_id, assembly_id"
+        )
+
     def check(self) -> "pl.DataFrame":
         """One row per integrity query: the number of rows that break it, and the first of them."""
         import polars as pl

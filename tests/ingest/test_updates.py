@@ -173,3 +173,17 @@ def test_a_wasteful_file_is_packed_again_whole(shared_folder, fresh_tables, db, 
     assert stored_rows() == len(rows(db, "from coordinates"))
     assert not differences(db, fresh_tables)
     assert comments() == before
+
+
+def test_an_update_says_what_changed(folder, db, sample_file):
+    build(folder, sample_file("6flr"), db=db)
+    (folder / "1ubi.pdb.gz").unlink()
+    shutil.copy(folder / "1hvr.pdb.gz", folder / "4e43.pdb.gz")
+    build(folder, sample_file("3o21"), sample_file("1a8o"), db=db, prune=True)
+    assert qsdb.open(db).changes().select("entry_id", "change", "novelty").rows() == [
+        ("3o21", "added", "new quaternary structure"),
+        ("1a8o", "added", "new proteins"),
+        ("3o21", "added", "seen before"),
+        ("4e43", "revised", "seen before"),
+        ("1ubi", "removed", None),
+    ]
