@@ -70,16 +70,27 @@ def print_stats(rows: "pl.DataFrame") -> None:
 
 
 def print_entry(rows: "pl.DataFrame") -> None:
+    import polars as pl
+
     own, others = rows.filter("is_own"), rows.filter(~rows["is_own"])
     if not len(own):
         print("The entry has no assembly that could be built; `qsdb sql 'from skipped'` says why.")
         return
     entry = own.row(0, named=True)
     facts = [entry["title"], entry["method"], entry["resolution"] and f"{entry['resolution']} Å"]
-    shape = ("assembly_id", "stoichiometry", "symmetry", "is_author", "cluster_id", "qs_cluster", "qs_cluster_entries")
-    print_rows(own.select(shape), Format.table, title=f"{entry['entry_id']}: {'; '.join(filter(None, facts))}")
+    shape = (
+        "assembly_id",
+        "stoichiometry",
+        "symmetry",
+        "is_author",
+        "qs_cluster",
+        pl.col("qs_cluster_entries").alias("entries"),
+    )
+    print_rows(
+        own.select(*shape, "cluster_id"), Format.table, title=f"{entry['entry_id']}: {'; '.join(filter(None, facts))}"
+    )
     if len(others):
-        examples = others.select(*shape, "qs_to_entry", others["title"].str.slice(0, 50))
+        examples = others.select(*shape, "qs_to_entry", others["title"].str.slice(0, 60))
         print_rows(examples, Format.table, title="Other quaternary structures of the same proteins")
     else:
         print("The database has no other quaternary structure of the same proteins.\n")
