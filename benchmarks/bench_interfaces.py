@@ -28,16 +28,16 @@ def surfaces(chains: list) -> None:
     row("Surface area", f"{own / atoms * 1e6:.2f} µs an atom")
     if not shutil.which("freesasa"):
         return
-    texts = [read_bytes(path) for path in DIMERS]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, path.stem) for path in DIMERS]
+        for file, path in zip(files, DIMERS, strict=True):
+            file.write_bytes(read_bytes(path))
 
-    def freesasa(*options: str) -> None:
-        for text in texts:
-            subprocess.run(
-                ["freesasa", "-t", "1", "--separate-chains", *options], input=text, capture_output=True, check=True
-            )
+        def freesasa(*options: str) -> None:
+            subprocess.run(["freesasa", "-t1", "--separate-chains", *options, *files], capture_output=True, check=True)
 
-    # A run with one test point stands for starting the program and reading the file, which are not counted.
-    peer = seconds(freesasa) - seconds(partial(freesasa, "--shrake-rupley", "--resolution", "1"))
+        # A run with one test point stands for reading the files, which is not counted.
+        peer = seconds(freesasa) - seconds(partial(freesasa, "--shrake-rupley", "--resolution", "1"))
     row("FreeSASA's Lee-Richards default", f"{peer / atoms * 1e6:.1f} µs an atom: {peer / own:.0f} times as long", "10")
 
 

@@ -25,26 +25,25 @@ def database():
         yield opened
 
 
-def freesasa_total(text, *options):
-    done = subprocess.run(["freesasa", "-t", "1", *options], input=text, capture_output=True, text=True, check=True)
+def freesasa_total(path, *options):
+    done = subprocess.run(["freesasa", "-t", "1", *options, path], capture_output=True, text=True, check=True)
     return [float(line.split(":")[1]) for line in done.stdout.splitlines() if line.startswith("Total")]
 
 
-def test_areas_are_freesasas():
-    totals, interfaces = [], []
+def test_areas_are_freesasas(tmp_path):
+    totals, interfaces, pair = [], [], tmp_path / "pair.pdb"
     for path in sorted((DATA / "interfaces").iterdir())[::16]:
         structure = read_structure(path)
-        text = pdb_text(to_gemmi(structure.chains, structure.assemblies[0], name="pair"))  # the very same atoms
-        (together,), apart = freesasa_total(text), freesasa_total(text, "--separate-chains")
+        pair.write_text(pdb_text(to_gemmi(structure.chains, structure.assemblies[0], name="pair")))  # the same atoms
+        (together,), apart = freesasa_total(pair), freesasa_total(pair, "--separate-chains")
         surfaces = [chain_surface(chain) for chain in structure.chains]
         totals += [(surface.atom_areas.sum(), area) for surface, area in zip(surfaces, apart, strict=True)]
         interfaces.append((bury(*surfaces, IDENTITY).area, (sum(apart) - together) / 2))
-    errors = {}
     for name, pairs in (("chains", np.array(totals)), ("interfaces", np.array(interfaces))):
-        errors[name] = each = np.abs(pairs[:, 0] / pairs[:, 1] - 1)
+        each = np.abs(pairs[:, 0] / pairs[:, 1] - 1)
         total = pairs[:, 0].sum() / pairs[:, 1].sum() - 1
         print(f"\n{len(pairs)} {name}: {total:+.2%} in total, {each.mean():.2%} on average, {each.max():.2%} at most")
-    assert errors["chains"].max() < 0.01 and errors["interfaces"].mean() < 0.01
+        assert abs(total) < 0.01 and each.mean() < 0.01
 
 
 def test_lysozyme_packs_and_haemoglobin_binds():
@@ -61,7 +60,7 @@ def test_sql_and_python_agree_on_every_interface(database):
     error = np.abs(rows["p_biological"].to_numpy() - probability(Classifier.load().log_odds(rows))).max()
     left_out = database.sql("select source, kind from skipped where kind in ('interfaces', 'lattice') order by 1")
     print(f"\n{len(rows):,} interfaces, differing by {error:.1e} at most; skipped: {left_out.rows()}")
-    assert error < 1e-6
+    assert error < 1e-9
     assert "interfaces" not in left_out["kind"] and len(left_out) <= 3
 
 

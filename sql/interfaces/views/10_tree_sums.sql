@@ -23,10 +23,10 @@ walk (row_id, node) as (
     left join cells on cells.row_id = walk.row_id and cells.feature_number = nodes.feature_number
     where nodes.feature_number is not null
 )
-select row_id, sum(value) as total
+-- Decimals add up to the same in any order, as doubles do not.
+select row_id, sum(leaf)::double as total
 from walk
-join nodes using (node)
-where feature is null
+join (select node, value::decimal(18, 12) as leaf from nodes where feature is null) using (node)
 group by row_id;
 
 comment on macro table tree_sums is 'One row per row_id of a table of numeric features: the total of the leaves that it reaches in a table of trees such as classifier_trees. Both are given by name.';

@@ -25,7 +25,7 @@ terms as (
 signals as (
     select
         interface_id,
-        sum(weight * (least(greatest(known, low), high) - centre)) as shift,
+        sum((weight * (least(greatest(known, low), high) - centre))::decimal(18, 12))::double as shift,
         string_agg(distinct signal, ', ' order by signal desc) as names
     from terms
     where known is not null
