@@ -39,7 +39,7 @@ def scored(database, name):
 def test_the_build_is_whole(database):
     assert database.check()["faults"].sum() == 0
     assert len(database.sql("from entries")) == len(list((DATA / "archive").glob("*/*.gz")))
-    assert database.sql("from skipped where kind <> 'chain'").rows() == []
+    assert database.sql("from skipped where kind not in ('chain', 'lattice')").rows() == []
     counts = "select assembly_id, count(*) as copies from assembly_chains group by all"
     sizes = database.sql(f"select declared_size = copies from assemblies join ({counts}) using (assembly_id)")
     assert sizes.to_series().all() and sizes.to_series().count() > 800

@@ -35,6 +35,7 @@ def test_an_old_duckdb_client_reads_every_view(tmp_path):
     queries += ["select assembly_id, round(consensus_geometry, 9) from consensus order by all"]
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     run(tmp_path / "env/bin/pip", "install", "--quiet", "duckdb==1.2.2", cwd=tmp_path)
-    script = "import duckdb, sys; c = duckdb.connect('qsdb.duckdb', True); print([c.sql(q).fetchall() for q in sys.argv[1:]])"
+    connect = "import duckdb, sys; c = duckdb.connect('qsdb.duckdb', True)"
+    script = f"{connect}; print([c.sql(q).fetchall() for q in sys.argv[1:]])"
     answers = run(tmp_path / "env/bin/python", "-c", script, *queries, cwd=tmp_path)
     assert answers.strip() == str([database.connection.sql(query).fetchall() for query in queries])

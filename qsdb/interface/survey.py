@@ -11,6 +11,7 @@ from qsdb.interface.features import FEATURES, MAX_OVERLAP, feature_matrix, inter
 from qsdb.interface.lattice import Lattice, find_lattice
 from qsdb.interface.profile import Profile, chain_profile
 from qsdb.structure.contacts import Interface, InterfaceFinder
+from qsdb.structure.header import is_crystal_method
 from qsdb.structure.model import IDENTITY, Crystal, Structure
 
 METHODS = ("xray", "other")
@@ -75,10 +76,6 @@ def survey(structure: Structure, known: Sequence[Interface] = (), *, method: str
         screw, order = FEATURES.index("screw_shift"), FEATURES.index("ring_order")
         found.features[np.ix_(found.features[:, order] == 0, [screw, order])] = np.nan
     return found
-
-
-def is_crystal_method(method: str) -> bool:
-    return "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
 
 
 def check_method(method: str | None) -> None:

@@ -60,14 +60,21 @@ def pdb_descriptions(header: bytes) -> dict[str, str]:
     return {chain.strip(): name for name, chains in _MOLECULE.findall(text) for chain in chains.split(",")}
 
 
+def is_crystal_method(method: str) -> bool:
+    return "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
+
+
 def read_crystal(structure: gemmi.Structure, method: str) -> Crystal | None:
     """The lattice, unless the cell is a dummy, a microscope's map or a simulation's box."""
     cell, group = structure.cell, structure.find_spacegroup()
-    is_diffraction = "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
     if group is None or not cell.is_crystal() or not (min(cell.parameters) > 2 and cell.volume > 100):
         return None
-    if method and not is_diffraction:
+    if method and not is_crystal_method(method):
         return None
     ncs = [as_matrix(operator.tr) for operator in structure.ncs if not operator.given]
     ncs = [matrix for matrix in ncs if np.abs(matrix - IDENTITY).max() > 1e-4]
-    return Crystal(tuple(cell.parameters), group.xhm(), as_matrix(cell.frac), np.array(ncs).reshape(-1, 3, 4))
+    # Another frame turns the cell and keeps its edges. A matrix that does not is mistyped.
+    fractionalizer, standard = as_matrix(cell.frac), as_matrix(gemmi.UnitCell(*cell.parameters).frac)
+    if not np.abs(np.linalg.norm(fractionalizer[:, :3], axis=1) / np.linalg.norm(standard, axis=1) - 1).max() < 0.02:
+        fractionalizer = standard
+    return Crystal(tuple(cell.parameters), group.xhm(), fractionalizer, np.array(ncs).reshape(-1, 3, 4))

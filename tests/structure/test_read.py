@@ -176,3 +176,9 @@ def test_limits(sample_file, tmp_path, monkeypatch):
     monkeypatch.setattr(qsdb.structure.read, "MAX_ATOMS", 100)
     with pytest.raises(InputError, match="over the limit"):
         read_structure(sample_file("1ubi"))
+
+
+def test_a_mistyped_scale_record_gives_way_to_the_cell(sample_file, sample_structure):
+    text, right = text_of(sample_file("1ubi")), sample_structure("1ubi").crystal.fractionalizer
+    assert np.allclose(parse(re.sub(r"(SCALE1 +0\.0)1", r"\g<1>4", text)).crystal.fractionalizer, right, atol=1e-6)
+    assert parse(re.sub(r"(SCALE1 .*)0\.00000 *\n", r"\g<1>0.25000\n", text)).crystal.fractionalizer[0, 3] == 0.25
