@@ -3,10 +3,10 @@
 import codecs
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -106,16 +106,27 @@ def _mmseqs_rows(queries: Sequence[str], folder: Path, settings: Settings) -> It
     options = ("-e", settings.e_value, "--e-profile", settings.e_value, "--threads", settings.threads)
     rounds = ("--num-iterations", settings.rounds or MMSEQS_ROUNDS)
     run_mmseqs("search", "queries", "../targets", "hits", "tmp", *options, *rounds, *_FLAGS.split(), cwd=folder)
-    # With one thread, the hits come in the order of the queries.
-    fields = ("--format-output", "query,qstart,qaln,taln,theader", "--threads", 1)
+    fields = ("--format-output", "query,qstart,qaln,taln,theader", "--threads", settings.threads)
     run_mmseqs("convertalis", "queries", "../targets", "hits", "hits.tsv", *fields, cwd=folder)
-    with (folder / "hits.tsv").open(errors="replace") as stream:
-        done = 0
-        for number, hits in groupby((line.rstrip("\n").split("\t", 4) for line in stream), lambda hit: int(hit[0])):
-            yield from [[]] * (number - done)
+    return _by_query(folder / "hits.tsv", len(queries))
+
+
+def _by_query(path: Path, count: int) -> Iterator[list[Row]]:
+    """The hits of each query in turn. MMseqs2 writes a query's hits together, but queries as its threads took them."""
+    starts: dict[int, int] = {}
+    sizes: dict[int, int] = defaultdict(int)
+    with path.open("rb") as stream:
+        offset = 0
+        for line in stream:
+            number = int(line.partition(b"\t")[0])
+            starts.setdefault(number, offset)
+            sizes[number] += len(line)
+            offset += len(line)
+        for number in range(count):
+            stream.seek(starts.get(number, 0))
+            lines = stream.read(sizes[number]).decode(errors="replace").split("\n")[:-1]
+            hits = (line.split("\t", 4) for line in lines)
             yield [(header, int(start), own, other) for _, start, own, other, header in hits]
-            done = number + 1
-        yield from [[]] * (len(queries) - done)
 
 
 def _hmmer_row(hit: pyhmmer.plan7.Hit) -> Row:
