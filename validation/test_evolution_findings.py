@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from scipy.stats import mannwhitneyu
 
 from benchmarks.common import DATA, SCRATCH
+from qsdb.evolution import mapping
 from qsdb.evolution.alignment import decode
 from qsdb.evolution.couplings import agreement, find_couplings
 from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.fingerprint import THRESHOLDS
 from qsdb.evolution.formats import read_alignment
-from qsdb.evolution.mapping import map_columns
 from qsdb.evolution.search import build_profile
 from qsdb.interface.burial import CONTACT_PAIR, HYDROGEN_BOND, HYDROPHOBIC_CONTACT, SALT_BRIDGE
 from validation.evolution import kept, labelled_burial, labelled_signals
@@ -136,7 +136,9 @@ def test_coevolution_agreement(deep):
     def score(row):
         alignment, burial = read_alignment(DATA / row["alignment"]), labelled_burial(row["file"])
         chains = burial.first.surface.chain, burial.second.surface.chain
-        columns = np.concatenate([map_columns(alignment, chain.sequence)[chain.positions] for chain in chains])
+        columns = np.concatenate(
+            [mapping.place(alignment, chain.sequence).columns[chain.positions] for chain in chains]
+        )
         copies = np.repeat([0, 1], [len(chain.cb) for chain in chains])
         return agreement(find_couplings(alignment), columns, copies, np.vstack([chain.cb for chain in chains]))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,7 +18,7 @@ from qsdb.database.connection import DEFAULT_THRESHOLD, Database
 from qsdb.database.loading import load_chains, load_graphs
 from qsdb.database.rows import Row, sequence_id
 from qsdb.evolution.alignment import Alignment
-from qsdb.homology.geometry import cluster_geometries, score_matrix, score_table
+from qsdb.homology.geometry import cluster_geometries, score_table
 from qsdb.homology.hits import E_VALUE, Hits, find_hits
 from qsdb.homology.matching import Match, match_assembly
 from qsdb.homology.prefilter import Library, make_library
@@ -72,12 +72,6 @@ class Lookup:
     templates: pl.DataFrame  # the closest in sequence first
     matches: list[Match]  # one for each of those rows
     hits: list[Hits] = field(repr=False)  # of each query sequence, whatever the limits on identity, date and entries
-
-    @cached_property
-    def geometry_scores(self) -> np.ndarray:
-        """(G, G) QS-scores between the closest templates of the geometries; geometry g is at g - 1."""
-        firsts = np.unique(self.templates["geometry"].to_numpy(), return_index=True)[1]
-        return score_matrix([self.matches[k].graph for k in firsts])
 
     def scores_to(self, match: Match) -> np.ndarray:
         """Each template's QS-score to another assembly, in the query's numbering."""

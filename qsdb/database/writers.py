@@ -71,7 +71,8 @@ class Writer:
         wanted = set(self._column("from selected_assemblies"))
         entries = self._column("from selected_entries order by 1")
         for start in range(0, len(entries), _BATCH_ENTRIES):
-            for entry_id, structure in load_structures(self.connection, entries[start:][:_BATCH_ENTRIES]).items():
+            batch = entries[start : start + _BATCH_ENTRIES]
+            for entry_id, structure in load_structures(self.connection, batch).items():
                 for assembly in structure.assemblies:
                     if (name := f"{entry_id}-{assembly.name}") not in wanted:
                         continue

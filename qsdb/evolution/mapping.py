@@ -46,13 +46,6 @@ def place(alignment: Alignment, sequence: str) -> Placement | None:
     return max(found, key=lambda placement: placement.identical, default=None)
 
 
-def map_columns(alignment: Alignment, sequence: str, name: str = "the sequence") -> np.ndarray:
-    """The column of each position of `sequence`, or -1. An alignment of another protein is an error."""
-    if placement := place(alignment, sequence):
-        return placement.columns
-    raise another_protein(alignment, name)
-
-
 def another_protein(alignment: Alignment, name: str) -> InputError:
     return InputError(
         f"{alignment.source} is an alignment of another protein: its first sequence does not match {name} at "

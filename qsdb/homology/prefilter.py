@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import LETTERS, UNKNOWN
 
 LANES = 128
@@ -52,7 +53,7 @@ def best_segments(scores: np.ndarray, library: Library) -> np.ndarray:
     return _scan(np.ascontiguousarray(np.hstack([ring, ring[:, :LANES]])), library.codes, library.starts)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _scan(ring: np.ndarray, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     best = np.zeros(len(starts) - 1, np.int64)
     for k in range(len(best)):

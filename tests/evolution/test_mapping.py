@@ -3,25 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qsdb import InputError
 from qsdb.evolution.alignment import decode
 from qsdb.evolution.diversity import informative_rows
 from qsdb.evolution.formats import parse_alignment
-from qsdb.evolution.mapping import map_columns, place
+from qsdb.evolution.mapping import place
 from qsdb.evolution.pairing import pair_by_species
 
 
 def test_a_tagged_mutant_with_a_deletion_is_mapped(protein):
     query = protein(100)
     chain = "HHHHHHHH" + query[10:30] + "W" + query[31:50] + query[56:]
-    columns = map_columns(parse_alignment(query), chain)
+    columns = place(parse_alignment(query), chain).columns
     assert columns.tolist() == [-1] * 8 + [*range(10, 50), *range(56, 100)]
 
 
 @pytest.mark.parametrize("seed", range(1, 20))
 def test_another_protein_is_refused(protein, seed):
-    with pytest.raises(InputError, match="another protein"):
-        map_columns(parse_alignment(protein(80)), protein(20 + 10 * seed, seed))
+    assert place(parse_alignment(protein(80)), protein(20 + 10 * seed, seed)) is None
 
 
 @pytest.mark.parametrize("breaks", [(), (60,)])
