@@ -1,11 +1,9 @@
 """The last part of the interface stage: families of homologues, and groups of the same interface within them."""
 
 import hashlib
-import tempfile
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 
 import polars as pl
 
@@ -13,14 +11,8 @@ from qsdb import sql
 from qsdb.errors import QsdbError
 from qsdb.ingest.job import Job
 from qsdb.ingest.workers import batched
-from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+from qsdb.sequence.mmseqs import FAMILIES, cluster_sequences
 
-# Greedy from the longest sequence, so that every member aligns with its family's representative. Short exact words in
-# a reduced alphabet find as much as tables of similar words do, which take seconds to make.
-_FAMILY_FLAGS = (
-    "--min-seq-id 0.3 -c 0.6 --cov-mode 0 --cluster-mode 2 --single-step-clustering 1 --max-seqs 1000 -k 5"
-    " --exact-kmer-matching 1 --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --dbtype 1 --shuffle 0"
-)
 _PASS_CONTACTS = 10_000_000  # held in memory at once, unless one pair of families has more
 _BATCH_INTERFACES = 2_000
 
@@ -72,14 +64,10 @@ def _find_families(job: Job, stage: str) -> None:
     if stored == [(input_hash,)]:
         return
     families = {sequence_id: sequence_id for sequence_id, _, _ in rows}
-    if len(usable := [row for row in rows if row[2]]) > 1:
-        with job.progress("Finding families", 1), tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-            folder, threads = Path(name), ("--threads", job.workers.jobs)
-            write_numbered_fasta(folder / "in.fasta", (row[1] for row in usable))
-            run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", *threads, *_FAMILY_FLAGS.split(), cwd=folder)
-            for line in (folder / "out_cluster.tsv").read_text().splitlines():
-                representative, member = map(int, line.split())
-                families[usable[member][0]] = usable[representative][0]
+    usable = [row for row in rows if row[2]]
+    with job.progress("Finding families", 1):
+        leaders = cluster_sequences([row[1] for row in usable], FAMILIES, threads=job.workers.jobs)
+    families |= {row[0]: usable[leader][0] for row, leader in zip(usable, leaders, strict=True)}
     with job.transaction():
         job.connection.execute("delete from chain_families")
         job.insert("chain_families", [{"chain_cluster_id": key, "family_id": each} for key, each in families.items()])

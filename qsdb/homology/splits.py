@@ -1,28 +1,22 @@
 """Train/test splits in which no homologous chain crosses sides."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
 from qsdb.homology.prefilter import Library, make_library
 from qsdb.sequence.alphabet import encode
-from qsdb.sequence.mmseqs import run_mmseqs, searchable, write_numbered_fasta
+from qsdb.sequence.mmseqs import searchable
 
 GUARD_E_VALUE = 0.05  # lax enough to take in what other programs put at E_VALUE
 SLACK = 3  # identical residues that another aligner may gain by placing its gaps elsewhere
 STRETCH = 50  # residues; an alignment that is shorter must cover half of the shorter sequence
 MAX_HITS = 300  # of each sequence, in the search of all against all
-
-_FLAGS = "-a --mask 0 --dbtype 1 --format-output query,target,nident,mismatch,qlen,tlen"
 
 
 def split_entries(
@@ -87,11 +81,8 @@ def _all_against_all(sequences: list[str], identity: float, threads: int) -> np.
     """(P, 2) indexes in `sequences`."""
     if not sequences:
         return _pairs([])
-    with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-        folder = Path(name)
-        write_numbered_fasta(folder / "in.fasta", sequences)
-        options = ("-e", E_VALUE, "--max-seqs", MAX_HITS, "--threads", threads, *_FLAGS.split())
-        run_mmseqs("easy-search", "in.fasta", "in.fasta", "hits", "tmp", *options, cwd=folder)
+    columns, flags = "query,target,nident,mismatch,qlen,tlen", f"-a --mask 0 -e {E_VALUE} --max-seqs {MAX_HITS}"
+    with search_hits(sequences, sequences, columns, flags, threads=threads) as path:
         schema = dict.fromkeys(("query", "target", "same", "other", "first", "second"), pl.Int32)
         hits = pl.scan_csv(folder / "hits", separator="\t", has_header=False, schema=schema, raise_if_empty=False)
         aligned = pl.col("same") + pl.col("other")
@@ -102,8 +93,3 @@ def _all_against_all(sequences: list[str], identity: float, threads: int) -> np.
 
 def _pairs(rows: list[tuple[int, int]]) -> np.ndarray:
     return np.array(rows, np.int64).reshape(-1, 2)
-
-
-def _components(links: np.ndarray, count: int) -> np.ndarray:
-    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]

@@ -1,13 +1,12 @@
 """Cross-validation that never splits a protein family."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
+from qsdb.components import components
 from qsdb.errors import InputError
-from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+from qsdb.sequence.mmseqs import search_hits
 
 FAMILY_IDENTITY = 0.25
 FAMILY_COVERAGE = 0.5  # of both sequences
@@ -36,9 +35,6 @@ def sequence_families(rows: Sequence[Sequence[str]], known: Sequence[str | None]
 
     Rows are joined, by single linkage, if any of their sequences are 25% identical or they share a name in `known`.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     sequences = sorted({sequence for row in rows for sequence in row})
     nodes = {sequence: index for index, sequence in enumerate(sequences)}
     first = len(sequences)
@@ -46,16 +42,11 @@ def sequence_families(rows: Sequence[Sequence[str]], known: Sequence[str | None]
     leaders: dict[str, int] = {}
     links += [(first + index, leaders.setdefault(name, first + index)) for index, name in enumerate(known) if name]
     links += _homologues(sequences)
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(first + len(rows),) * 2)
-    return connected_components(graph, directed=False)[1][first:]
+    return components(np.array(links), first + len(rows))[first:]
 
 
 def _homologues(sequences: Sequence[str]) -> list[tuple[int, int]]:
-    with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-        folder = Path(name)
-        write_numbered_fasta(folder / "in.fasta", sequences)
-        limits = ("--min-seq-id", FAMILY_IDENTITY, "-c", FAMILY_COVERAGE, "--max-seqs", 1000, "--dbtype", 1)
-        output = ("--format-output", "query,target", "--alignment-mode", 3, "--threads", 1)
-        run_mmseqs("easy-search", "in.fasta", "in.fasta", "hits", "tmp", *limits, *output, cwd=folder)
-        numbers = list(map(int, (folder / "hits").read_text().split()))
+    flags = f"--min-seq-id {FAMILY_IDENTITY} -c {FAMILY_COVERAGE} --max-seqs 1000 --alignment-mode 3"
+    with search_hits(sequences, sequences, "query,target", flags) as hits:
+        numbers = list(map(int, hits.read_text().split()))
     return list(zip(numbers[::2], numbers[1::2], strict=True))

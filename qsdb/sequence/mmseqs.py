@@ -3,19 +3,24 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 from qsdb.errors import QsdbError
 
-# Greedy from the longest sequence, as CD-HIT is; identity is over the shorter sequence, coverage over both. At 90%,
-# exact words in a reduced alphabet find every match, and spare the seconds that tables of similar words take to make.
+# Greedy from the longest sequence, as CD-HIT is. Exact words in a reduced alphabet find as much as tables of similar
+# words do, which take seconds to make.
+_MAX_HITS = 1000
 _CLUSTER_FLAGS = (
-    "--min-seq-id 0.9 --seq-id-mode 1 -c 0.8 --cov-mode 0 --cluster-mode 2 --alignment-mode 3 --max-seqs 1000"
-    " --single-step-clustering 1 -s 2 --exact-kmer-matching 1 --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --mask 0"
-    " --comp-bias-corr 0 --dbtype 1 --shuffle 0"
+    f"--cov-mode 0 --cluster-mode 2 --single-step-clustering 1 --max-seqs {_MAX_HITS} --exact-kmer-matching 1"
+    " --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --dbtype 1 --shuffle 0"
 )
+# Identity is over the shorter sequence, and coverage over both.
+CHAIN_CLUSTERS = "--min-seq-id 0.9 --seq-id-mode 1 -c 0.8 --alignment-mode 3 -s 2 --mask 0 --comp-bias-corr 0"
+FAMILIES = "--min-seq-id 0.3 -c 0.6 -k 5"
 
 
 def run_mmseqs(*arguments: object, cwd: Path) -> None:
@@ -42,19 +47,41 @@ def searchable(sequence: str) -> str:
     return sequence[::-1].upper() if sequence.islower() else sequence
 
 
-def cluster_sequences(sequences: Sequence[str], *, threads: int = 1) -> list[int]:
-    """For each sequence, the index of its chain cluster's representative. The order given does not matter."""
+@contextmanager
+def search_hits(
+    queries: Iterable[str], targets: Iterable[str], columns: str, flags: str, *, threads: int = 1
+) -> Iterator[Path]:
+    """A scratch TSV file of the hits' `columns`, in which `query` and `target` are indexes."""
+    with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
+        folder = Path(name)
+        write_numbered_fasta(folder / "queries.fasta", queries)
+        write_numbered_fasta(folder / "targets.fasta", targets)
+        options = ("--format-output", columns, "--dbtype", 1, "--threads", threads, *flags.split())
+        run_mmseqs("easy-search", "queries.fasta", "targets.fasta", "hits.tsv", "tmp", *options, cwd=folder)
+        yield folder / "hits.tsv"
+
+
+def cluster_sequences(sequences: Sequence[str], rule: str = CHAIN_CLUSTERS, *, threads: int = 1) -> list[int]:
+    """For each sequence, the index of its cluster's representative. The order given does not matter."""
     order = sorted(range(len(sequences)), key=lambda index: (-len(sequences[index]), sequences[index]))
     representatives = list(range(len(sequences)))
     if len(sequences) < 2:
         return representatives
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-        folder = Path(name)
+        folder, flags = Path(name), f"{rule} {_CLUSTER_FLAGS}".split()
         write_numbered_fasta(folder / "in.fasta", (sequences[index] for index in order))
-        run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", "--threads", threads, *_CLUSTER_FLAGS.split(), cwd=folder)
+        run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", "--threads", threads, *flags, cwd=folder)
         for line in (folder / "out_cluster.tsv").read_text().splitlines():
             representative, member = map(int, line.split())
             representatives[order[member]] = order[representative]
+    # A sequence has only so many hits, so a very large cluster comes in pieces, whose representatives are joined.
+    sizes = Counter(representatives)
+    if max(sizes.values()) > _MAX_HITS / 2:
+        leaders = list(sizes)
+        joined = dict(
+            zip(leaders, cluster_sequences([sequences[k] for k in leaders], rule, threads=threads), strict=True)
+        )
+        return [leaders[joined[k]] for k in representatives]
     return representatives
 
 
