@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import re
-import tempfile
 from pathlib import Path
 
 import polars as pl
@@ -17,7 +16,7 @@ from qsdb.evolution.mapping import MIN_IDENTITY
 from qsdb.ingest.evolution_rows import describe_files
 from qsdb.ingest.job import Job
 from qsdb.ingest.workers import batched
-from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+from qsdb.sequence.mmseqs import search_hits
 
 _FILES_PER_SEQUENCE = 4  # its own, and paired ones
 _TASK_BYTES = 20_000_000
@@ -72,14 +71,11 @@ def _match(sequences: pl.DataFrame, files: pl.DataFrame, threads: int) -> pl.Dat
     """Files go by their query, not their name, so a mutant or a tagged construct finds its protein's alignment."""
     hits = []
     if len(sequences) and len(files):
-        with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-            folder = Path(name)
-            write_numbered_fasta(folder / "chains.fasta", sequences["sequence"])
-            write_numbered_fasta(folder / "files.fasta", files["query"])
-            flags = f"--dbtype 1 -s 1 -k 5 --spaced-kmer-mode 0 --mask 0 --comp-bias-corr 0 --min-seq-id {MIN_IDENTITY}"
-            options = (*flags.split(), "--format-output", "query,target,fident,bits", "--threads", threads)
-            run_mmseqs("easy-search", "chains.fasta", "files.fasta", "hits.tsv", "tmp", *options, cwd=folder)
-            hits = [line.split() for line in (folder / "hits.tsv").read_text().splitlines()]
+        flags = f"-s 1 -k 5 --spaced-kmer-mode 0 --mask 0 --comp-bias-corr 0 --min-seq-id {MIN_IDENTITY}"
+        with search_hits(
+            sequences["sequence"], files["query"], "query,target,fident,bits", flags, threads=threads
+        ) as path:
+            hits = [line.split() for line in path.read_text().splitlines()]
     columns = {"chain": pl.Int64, "file": pl.Int64, "identity": pl.Float64, "bits": pl.Float64}
     best = (
         pl.DataFrame(hits, list(columns), orient="row")

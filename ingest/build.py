@@ -122,4 +122,6 @@ def _summary(database: Database) -> str:
         **counts
     )
     skipped = "; skipped {files:,} files, {parts:,} assemblies and {chains:,} chains (qsdb sql 'from skipped')"
+    if counts["example"]:
+        skipped += "\nFor one, {example}"
     return text + (skipped.format(**counts) if counts["files"] + counts["parts"] + counts["chains"] else "")

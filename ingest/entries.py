@@ -12,7 +12,7 @@ from qsdb.errors import InputError
 from qsdb.files import files_under
 from qsdb.ids import entry_id_of, is_companion, is_structure_name
 from qsdb.ingest.job import Job, Rows, as_frame, gathered
-from qsdb.ingest.reading import Source, read_sources, skipped_file
+from qsdb.ingest.reading import Source, read_sources, skipped_file, source_row
 from qsdb.ingest.workers import batched
 
 NAME = "ingest"
@@ -121,6 +121,7 @@ def _plan(job: Job, tried: set[str]) -> list[Source]:
         with job.transaction():
             _forget_files(job, [row["source"] for row in refused])
             job.insert("skipped", refused)
+            job.insert("sources", [source_row(row["source"], *job.files[row["source"]], False) for row in refused])
     return sources
 
 

@@ -45,10 +45,13 @@ def read_sources(sources: list[Source]) -> dict[str, list[Mapping[str, Any]]]:
             is_settled = False
             rows["skipped"].append(skipped_file(source.path, f"qsdb failed on it: {error!r}"))
         if is_settled:
-            row = {"path": source.path, "size": source.size, "modified_ns": source.modified_ns, "is_current": True}
-            rows["sources"].append(row)
+            rows["sources"].append(source_row(source.path, source.size, source.modified_ns, True))
     return rows
 
 
 def skipped_file(path: str, reason: str) -> dict[str, Any]:
     return {"source": path, "reason": reason, "kind": "file", "entry_id": None}
+
+
+def source_row(path: str, size: int, modified_ns: int, is_current: bool) -> dict[str, Any]:
+    return {"path": path, "size": size, "modified_ns": modified_ns, "is_current": is_current}

@@ -48,14 +48,14 @@ def decompress(raw: bytes, name: str, *, limit: int = MAX_FILE_BYTES) -> bytes:
     if not raw.startswith(b"\x1f\x8b"):
         return raw
     try:
-        with igzip.open(io.BytesIO(raw)) as stream:
+        with igzip.IGzipFile(fileobj=io.BytesIO(raw)) as stream:
             start = b"".join(islice(iter(partial(stream.read, 2**20), b""), 64))
             # A file larger than that is measured before it is kept, so that refusing it takes no memory.
             size = stream.seek(limit + 1)
         if size > limit:
             raise _too_large(name, limit)
         return start if size == len(start) else igzip.decompress(raw)
-    except (EOFError, OSError, isal_zlib.error):
+    except (EOFError, OSError, isal_zlib.error):  # type: ignore[misc]
         raise InputError(f"{name} is a truncated or damaged gzip file; copy or download it again") from None
 
 

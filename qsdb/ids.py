@@ -1,6 +1,7 @@
 """Entry ids, from what users type and from file names."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 _PDB_ID = re.compile(r"(?:pdb_0000)?([1-9][a-z0-9]{3})|(pdb_[a-z0-9]{8})", re.ASCII | re.IGNORECASE)
@@ -24,8 +25,9 @@ def is_structure_name(name: str) -> bool:
 
 def is_companion(path: str) -> bool:
     """Whether a file is one of the others in an entry's folder of the archive: structure factors, assemblies..."""
-    folders = PurePath(path).parts[-3:-1]
-    entry_id = next((pdb_id(folder) for folder in folders if folder.startswith("pdb_")), None)
+    parts = PurePath(path).parts[-4:-1]
+    folders = (folder for above, folder in pairwise(parts) if folder.startswith("pdb_") and above == folder[-3:-1])
+    entry_id = pdb_id(next(folders, ""))
     return entry_id is not None and entry_id_of(path) != entry_id
 
 

@@ -29,7 +29,7 @@ def test_companions_in_the_new_layout():
     folder = "hh/pdb_00004hhb"
     assert not is_companion(f"{folder}/structures/pdb_00004hhb.cif.gz")
     assert is_companion(f"{folder}/assemblies/pdb_00004hhb-assembly1.cif.gz")
-    assert not is_companion("pdb_files/model.cif")
+    assert not is_companion("data/pdb_download/ub/1ubi.cif")
 
 
 def test_any_text_has_an_id_and_pdb_ids_round_trip():

@@ -1,5 +1,6 @@
 """What an argument means: `FILE`, `FILE:2`, `FILE:asu`, or a stored `4hhb`, `4hhb-2`, `4hhb:asu`."""
 
+import logging
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qsdb.errors import DatabaseError, InputError
 from qsdb.files import PathLike
-from qsdb.ids import is_structure_name
+from qsdb.ids import is_structure_name, pdb_id
 from qsdb.structure.chains import chain_kind
 from qsdb.structure.model import MIN_LENGTH, Assembly, Structure
 from qsdb.structure.read import read_structure
@@ -15,6 +16,8 @@ from qsdb.structure.recipes import as_deposited
 
 if TYPE_CHECKING:
     from qsdb.database.connection import Database
+
+logger = logging.getLogger("qsdb")
 
 
 def load_structure(
@@ -25,8 +28,11 @@ def load_structure(
     head, _, tail = text.rpartition(":")
     for path, name in ((text, None), (head, tail)):
         if path and Path(path).exists() and not Path(path).is_dir():
-            return read_structure(path, min_length=min_length), name
-    if os.sep in text and Path(text).is_dir():
+            structure = read_structure(path, min_length=min_length)
+            if structure.has_unread_models:
+                logger.warning("%s: only its first model is read; save copies as chains of one model", path)
+            return structure, name
+    if Path(text).is_dir() and not pdb_id(text):
         raise InputError(f"{text} is a folder; name a file in it")
     if os.sep in text or is_structure_name(text) or is_structure_name(head):
         raise InputError(f"there is no file {head if is_structure_name(head) else text}")

@@ -128,8 +128,6 @@ def assemble(
     found = _survey(name, structure, [], method)
     if not found.profiles:
         raise InputError(f"{name} has no protein chain of 20 or more residues with backbone atoms")
-    if not (found.crystal or found.problem):
-        logger.warning("%s has no crystal lattice, so only its own chains are put together", name)
     measured, everything = feature_frame(found.features), list(range(len(found.interfaces)))
     if evidence:
         evidence.check((chain.sequence for chain in structure.chains if chain.sequence), f"the chains of {name}")
@@ -149,7 +147,7 @@ def assemble(
                 "chain_count": len(each.assembly.chains),
                 "stoichiometry": shape.stoichiometry,
                 "symmetry": shape.symmetry,
-                "confidence": each.confidence,
+                "confidence": each.confidence if found.crystal or found.interfaces else None,
                 "chains": [chains[k].chain_id for k in np.unique(each.assembly.chains)],
                 "interfaces": [f"{chains[i.chain_a].chain_id}:{chains[i.chain_b].chain_id} {op}" for i, op in joints],
             }
@@ -159,7 +157,7 @@ def assemble(
         written = to_gemmi(chains, predictions[assembly - 1].assembly, name=structure.entry_id, title=title)
         with replacing(Path(output).expanduser(), overwrite=overwrite) as scratch:
             scratch.write_text(mmcif_block(written).as_string(), encoding="utf-8")
-    return pl.DataFrame(rows, schema_overrides={"interfaces": pl.List(pl.String)})
+    return pl.DataFrame(rows, schema_overrides={"interfaces": pl.List(pl.String), "confidence": pl.Float64})
 
 
 def _listed(paths: Paths) -> list[PathLike]:
@@ -186,6 +184,12 @@ def _survey(name: str, structure: Structure, known: list[Interface], method: str
         raise InputError(f"cannot use {name}: {error}") from None
     if found.problem:
         logger.warning("%s: %s", name, found.problem)
+    elif not found.crystal and method != "other":
+        logger.warning("%s has no crystal lattice (a real cell and a space group), so no mates are examined", name)
+    elif found.crystal and not (method or structure.method):
+        logger.warning(
+            "%s does not state its method; if it is a crystal structure, --method xray uses its B-factors", name
+        )
     return found
 
 

@@ -57,6 +57,8 @@ def score_rows(
         for name in batch:
             row: dict[str, Any] = {"a": os.fspath(a), "b": name, "qs_global": None, "qs_best": None, "mapping": None}
             if found := scores.get(name):
+                if not found.mapping:
+                    logger.warning("%s and %s have no homologous chains", a, name)
                 partners = {own: other for other, own in found.mapping.items()}
                 mapping = " ".join(f"{own}:{partners[own]}" for own in reference.copy_ids if own in partners)
                 row |= {"qs_global": found.qs_global, "qs_best": found.qs_best, "mapping": mapping}
@@ -74,6 +76,12 @@ def load_graph(argument: PathLike, *, db: "Database | PathLike | None" = None, m
     if left_out:
         logger.warning("%s: left out chain %s", argument, left_out)
     try:
-        return assembly_graph(structure.chains, assembly)
+        graph = assembly_graph(structure.chains, assembly)
     except InputError as error:
         raise InputError(f"cannot use {argument}: {error}") from None
+    has_mates = structure.crystal and structure.crystal.space_group != "P 1" and assembly.name != "asu"
+    if len(graph.copies) > 1 and not len(graph.edges):
+        logger.warning("%s: its chains do not touch", argument)
+    elif len(graph.copies) == 1 and has_mates and not (assembly.is_author or assembly.is_software):
+        logger.warning("%s: a cell but no assembly records, so it is taken as it stands; see `qsdb assemble`", argument)
+    return graph

@@ -45,7 +45,14 @@ def _serialized(rows: "pl.DataFrame | list[dict[str, Any]]", format: Format) -> 
 def _print_table(values: dict[str, list[Any]], title: str) -> None:
     columns = []
     for name, column in values.items():
-        cells = [name, *map(_text, column)]
+        is_coarse = any(type(value) is float and abs(value) >= 200 for value in column)  # areas, and the like
+        cells = [
+            name,
+            *(
+                f"{value:.1f}" if is_coarse and type(value) is float and not 0 < abs(value) < 1 else _text(value)
+                for value in column
+            ),
+        ]
         width = max(map(len, cells))
         cells.insert(1, "-" * width)
         is_numeric = any(type(value) in (int, float) for value in column)
@@ -58,7 +65,7 @@ def _text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}" if abs(value) < 1000 else f"{value:.0f}"
+        return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
     if isinstance(value, list | dict | bool):
         return json.dumps(value, default=str, ensure_ascii=False)
     text = str(value)

@@ -27,7 +27,7 @@ def stats(
 
 
 def show(
-    id: Annotated[str, typer.Argument(metavar="ID", help="An entry, such as 4hhb.")],
+    id: Annotated[str, typer.Argument(metavar="ID", help="An entry, such as 4hhb, or a sequence cluster.")],
     threshold: Annotated[float, typer.Option("--threshold", "-t", help="QS-score to cut at.")] = 0.5,
     db: DbOption = None,
     format: FormatOption = Format.table,

@@ -94,10 +94,14 @@ class Database:
         return self.sql(" union all ".join(["from heterogeneity(?)"] * len(thresholds)), thresholds)
 
     def show(self, id: str, *, threshold: float = DEFAULT_THRESHOLD) -> "pl.DataFrame":
-        """An entry's assemblies (`is_own`), then an example of each other quaternary structure of the same proteins."""
+        """An entry's assemblies (`is_own`), then an example of each other quaternary structure of the same proteins.
+
+        A sequence cluster's id stands for its first entry.
+        """
         import polars as pl
 
-        entry_id = self.resolve(id)[0]
+        example = self.sql("select min(entry_id) from assemblies where cluster_id = ?", [id.strip().lower()]).item()
+        entry_id = example or self.resolve(id)[0]
         own = self.sql(
             "from assemblies join entries using (entry_id) where entry_id = ? order by assembly_index", [entry_id]
         )
@@ -143,7 +147,8 @@ class Database:
                 ).fetchall()
                 if len(found) == 1:
                     return found[0][0], name
-        raise InputError(f"{self.path} has no entry {id!r}; `qsdb sql 'from skipped'` lists the files left out")
+        hint = "the table `clusters` has proteins by name, and `skipped` the files left out"
+        raise InputError(f"{self.path} has no entry {id!r}; {hint}")
 
 
 def open(path: PathLike | None = None) -> Database:

@@ -22,13 +22,13 @@ from qsdb.evolution.fingerprint import (
 from qsdb.evolution.mapping import Placement, another_protein, place
 from qsdb.evolution.pairing import pair_by_species
 from qsdb.interface.burial import CONTACT_PAIR, Burial
+from qsdb.interface.features import COUNT_THRESHOLDS
 from qsdb.interface.surface import Surface
 from qsdb.structure.model import Chain
 
 MIN_BURIED = 1.0  # Å² that put a residue in the interface
 SAME_PROTEIN = 0.05  # of identity, below that of the alignment that suits a chain best
 MAX_OVERLAP = 10  # columns that two chains may share and still be different parts of a query
-COUNT_THRESHOLDS = {"covarying_01": 0.1, "covarying_02": 0.2, "covarying_04": 0.4, "covarying_06": 0.6}
 COVARIATION_FEATURES = ("covariation_pairs", *COUNT_THRESHOLDS, "coupling_mean")
 FEATURES = (*FINGERPRINT_FEATURES, "core_variability", *COVARIATION_FEATURES)
 NO_ALIGNMENT = "no alignment"

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from qsdb.components import components
 from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
 from qsdb.homology.prefilter import Library, make_library
 from qsdb.sequence.alphabet import encode
-from qsdb.sequence.mmseqs import searchable
+from qsdb.sequence.mmseqs import search_hits, searchable
 
 GUARD_E_VALUE = 0.05  # lax enough to take in what other programs put at E_VALUE
 SLACK = 3  # identical residues that another aligner may gain by placing its gaps elsewhere
@@ -34,7 +35,7 @@ def split_entries(
     owned = [(nodes[sequence], first + index) for index, entry in enumerate(entries) for sequence in entry]
     twins: dict[str, int] = {}
     owned += [(k, twins.setdefault(sequence, k)) for k, sequence in enumerate(masked) if sequence.strip("X")]
-    groups = _components(np.vstack([_pairs(owned), _all_against_all(masked, identity, threads)]), first + len(entries))
+    groups = components(np.vstack([_pairs(owned), _all_against_all(masked, identity, threads)]), first + len(entries))
     sizes, members, holders = np.bincount(groups[first:]), defaultdict(list), {}
     for sequence, group in zip(masked, groups.tolist(), strict=False):
         members[group].append(sequence)
@@ -55,7 +56,7 @@ def split_entries(
                 is_test[grown], room = True, room - sizes[grown].sum()
             is_seen[grown] = True
     # A search is not quite symmetric, so a group that stays behind may have found one that was taken.
-    merged = _components(_pairs(links), len(sizes))
+    merged = components(_pairs(links), len(sizes))
     is_test &= ~np.isin(merged, merged[~is_test])
     return merged[groups[first:]], is_test[groups[first:]]
 
@@ -84,7 +85,7 @@ def _all_against_all(sequences: list[str], identity: float, threads: int) -> np.
     columns, flags = "query,target,nident,mismatch,qlen,tlen", f"-a --mask 0 -e {E_VALUE} --max-seqs {MAX_HITS}"
     with search_hits(sequences, sequences, columns, flags, threads=threads) as path:
         schema = dict.fromkeys(("query", "target", "same", "other", "first", "second"), pl.Int32)
-        hits = pl.scan_csv(folder / "hits", separator="\t", has_header=False, schema=schema, raise_if_empty=False)
+        hits = pl.scan_csv(path, separator="\t", has_header=False, schema=schema, raise_if_empty=False)
         aligned = pl.col("same") + pl.col("other")
         is_long = (aligned >= STRETCH) | (2 * aligned >= pl.min_horizontal("first", "second"))
         linked = hits.filter(is_long, pl.col("same") >= identity * aligned)

@@ -28,6 +28,8 @@ from qsdb.sequence.alphabet import LETTERS, RESIDUE_NAMES
 from qsdb.structure.model import Chain
 from qsdb.structure.operators import apply, best_rotation
 
+# The paper's counts of covarying pairs, which `evolution.evidence` fills, and the score that each must pass.
+COUNT_THRESHOLDS = {"covarying_01": 0.1, "covarying_02": 0.2, "covarying_04": 0.4, "covarying_06": 0.6}
 SAME_PROTEIN = 0.8  # identity
 MAX_OVERLAP = 0.06  # above it two chains run through each other; real clashes in the PDB reach about 0.05
 

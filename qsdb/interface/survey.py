@@ -15,6 +15,7 @@ from qsdb.structure.header import is_crystal_method
 from qsdb.structure.model import IDENTITY, Crystal, Structure
 
 METHODS = ("xray", "other")
+_EXACT_MATE = 0.05  # Å
 SAME_SITE = 5.0  # Å between the centres of a chain and a mate that shares its site, each at part occupancy
 
 
@@ -98,6 +99,11 @@ def _survey(
         first, second = profiles[interface.chain_a], profiles[interface.chain_b]
         burial = bury(first.surface, second.surface, interface.operator)
         is_known = index < len(known)
+        is_mate = (
+            not is_known and interface.chain_a != interface.chain_b and np.linalg.norm(burial.centre) < _EXACT_MATE
+        )
+        if is_mate and not np.allclose(interface.operator, IDENTITY):
+            raise InputError("some of its chains are symmetry mates of others, so they are no asymmetric unit")
         if not (is_known or burial.area and len(burial.atom_pairs)):
             continue
         features = interface_features(burial, first, second) if burial.area else {"area": 0.0}

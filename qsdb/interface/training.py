@@ -14,9 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from qsdb.errors import InputError
-from qsdb.evolution.evidence import COUNT_THRESHOLDS
 from qsdb.interface.classifier import HAS_B_FACTORS, SIGNALS, WEIGHTS_SCHEMA, Classifier, probability
-from qsdb.interface.features import MAX_OVERLAP, MODEL_FEATURES, PAPER_FEATURES, THEMES
+from qsdb.interface.features import COUNT_THRESHOLDS, MAX_OVERLAP, MODEL_FEATURES, PAPER_FEATURES, THEMES
 from qsdb.learning.folds import family_folds, splits
 from qsdb.learning.metrics import f_scores
 from qsdb.learning.trees import SCHEMA, join_tables, tree_table

@@ -50,6 +50,10 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report {self.title!r}: figures {[*self.figures]}, tables {[*self.tables]}>"
 
+    def _repr_html_(self) -> str:
+        """In a notebook, the page in a frame, so that its style stays its own."""
+        return f'<iframe srcdoc="{escape(self.html())}" style="width: 100%; height: 48em; border: 0"></iframe>'
+
     def html(self) -> str:
         return "\n".join(
             [

@@ -123,7 +123,7 @@ def _place_idle(problem: Problem, mapping: np.ndarray) -> None:
             _tie(a, ties_a, copy)
             _tie(b, ties_b, partner)
     for _ in range(idle):
-        copy, partner, least = ties_a.argmin(), -1, np.inf
+        copy, partner, least = int(ties_a.argmin()), -1, np.inf
         for option in range(len(ties_b)):
             if ties_b[option] < least and problem.may_pair[a.copies[copy, FORM], b.copies[option, FORM]]:
                 partner, least = option, ties_b[option]

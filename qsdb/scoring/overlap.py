@@ -24,7 +24,7 @@ class ContactIndex(NamedTuple):
 
 
 @kernel(inline="always")
-def _slot(slots: np.ndarray, key: int) -> int:
+def _slot(slots: np.ndarray, key: int) -> np.uint64:
     """Where `key` is, or the empty slot where it would go."""
     mask = np.uint64(len(slots) - 1)
     slot = (np.uint64(key) * _HASH >> np.uint64(32)) & mask
@@ -54,9 +54,9 @@ def index_contacts(packed: Packed, graph: int, weights: np.ndarray) -> ContactIn
                 slots[slot, 0] = keys[2 * (k - first) + side] = key
                 slots[slot, 1] += 1
     start = 0
-    for slot in range(len(slots)):
-        count = slots[slot, 1] + 1
-        slots[slot, 1] = slots[slot, 2] = start
+    for row in range(len(slots)):
+        count = slots[row, 1] + 1
+        slots[row, 1] = slots[row, 2] = start
         start += count
     oriented, values = np.empty(total, np.uint32), np.empty((total, 2))
     for i in range(len(interfaces) - 1):

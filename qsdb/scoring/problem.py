@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 
 
 @kernel(inline="always")
-def table_row(problem: Problem, oriented_a: int, oriented_b: int) -> int:
+def table_row(problem: Problem, oriented_a: int, oriented_b: int) -> np.uint64:
     return np.uint64(
         (oriented_a >> 1) * problem.a.stride + (oriented_b >> 1) * problem.b.stride + ((oriented_a ^ oriented_b) & 1)
     )

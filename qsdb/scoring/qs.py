@@ -48,10 +48,11 @@ def score_against(reference: Graph, graphs: Sequence[Graph]) -> list[Score]:
     pairs = np.column_stack([np.arange(len(graphs)), np.full(len(graphs), len(graphs))])
     scores, mappings = _run([*graphs, reference], pairs, keep_mappings=True)
     partners = iter(mappings.tolist())
-    return [
-        Score(*row, {name: reference.copy_ids[k] for name, k in zip(graph.copy_ids, partners, strict=False) if k >= 0})
-        for graph, row in zip(graphs, scores.tolist(), strict=True)
-    ]
+    found = []
+    for graph, (qs_global, qs_best) in zip(graphs, scores.tolist(), strict=True):
+        own = zip(graph.copy_ids, partners, strict=False)
+        found.append(Score(qs_global, qs_best, {name: reference.copy_ids[k] for name, k in own if k >= 0}))
+    return found
 
 
 def _run(graphs: Sequence[Graph], pairs: np.ndarray, *, keep_mappings: bool) -> tuple[np.ndarray, np.ndarray]:

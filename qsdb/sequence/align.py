@@ -104,13 +104,16 @@ def _reachable_diagonals(a: np.ndarray, b: np.ndarray, lower_bound: int) -> tupl
     No residue scores more than it does against itself, and leaving the main diagonals leaves residues unpaired.
     """
     n, m = len(a), len(b)
-    spare = np.empty(2, np.int64)
-    for side, sequence in enumerate((a, b)):
-        ceiling = 0
-        for code in sequence:
-            ceiling += max(_SCORES[code, code], _LOWEST_SELF_SCORE)
-        spare[side] = (ceiling - lower_bound) // _LOWEST_SELF_SCORE
-    return max(-spare[0], m - n - spare[1], -n), min(m - n + spare[0], spare[1], m)
+    spare_a, spare_b = _unpaired_at_most(a, lower_bound), _unpaired_at_most(b, lower_bound)
+    return max(-spare_a, m - n - spare_b, -n), min(m - n + spare_a, spare_b, m)
+
+
+@kernel
+def _unpaired_at_most(sequence: np.ndarray, score: int) -> int:
+    ceiling = 0
+    for code in sequence:
+        ceiling += max(int(_SCORES[code, code]), _LOWEST_SELF_SCORE)
+    return (ceiling - score) // _LOWEST_SELF_SCORE
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import gemmi
 import numpy as np
@@ -10,10 +11,11 @@ from qsdb.errors import InputError
 from qsdb.kernels import kernel
 from qsdb.sequence.align import check_length
 from qsdb.sequence.alphabet import LETTERS, encode
-from qsdb.structure.model import CA, CB, C, Chain, ChainKind, N
-from qsdb.structure.residues import ATOM_CODES, ATOM_SPELLINGS, NUCLEOTIDE, OTHER, residue_letter
+from qsdb.structure.model import ATOM_NAMES, CA, CB, C, Chain, ChainKind, N, O
+from qsdb.structure.residues import ATOM_CODES, ATOM_SPELLINGS, NUCLEOTIDE, OTHER, SYNONYM, residue_letter
 
 _GLYCINE = LETTERS.index("G")
+_OXT = ATOM_NAMES.index("OXT")
 _NEIGHBOUR_CA = 4.5  # Å; Cα atoms of bonded residues are 3.8 Å apart
 _MAX_COORDINATE = 1e6
 
@@ -34,7 +36,7 @@ class Residues:
         self.parents = parents
         self.labels = np.array([residue.label_seq or 0 for residue in residues], np.int32)
         self.starts = np.cumsum([0, *map(len, residues)])
-        flat = gemmi.FlatStructure(structure)
+        flat: Any = gemmi.FlatStructure(structure)
         first = self.starts[:-1]
         self.atom_names = flat.atom_names.view(np.int64).ravel()
         self.xyz, self.b_factors = np.ascontiguousarray(flat.pos), np.ascontiguousarray(flat.b_iso)
@@ -44,7 +46,8 @@ class Residues:
         names, which = np.unique(flat.residue_names[first].view(np.int64).ravel(), return_inverse=True)
         letters = "".join(self.letter(name.decode(errors="replace")) for name in names.view("S8").tolist())
         self.letters = np.frombuffer(letters.encode(), np.uint8)[which]
-        self.types = encode(letters)[which]
+        self.types, self.is_unnamed = encode(letters)[which], self.letters == ord(OTHER)
+        self.keys = self.numbers.astype(np.int64) * 256 + self.insertion_codes
 
     def letter(self, name: str) -> str:
         letter = residue_letter(name)
@@ -58,9 +61,9 @@ class Residues:
             rows,
             self.starts,
             self.types,
-            self.letters == ord(OTHER),
-            self.is_hetero & (not polymer.monomers),
-            self.numbers.astype(np.int64) * 256 + self.insertion_codes,
+            self.is_unnamed,
+            self.is_hetero[rows] & (not polymer.monomers),
+            self.keys,
             self.atom_names,
             self.has_altloc,
             self.xyz,
@@ -141,19 +144,28 @@ def _amino_acids(
     Atoms are put in the order of ATOM_NAMES, so that a file's own order changes nothing.
     """
     slots = np.full((len(rows), 40), -1, np.int32)
-    repeats = 0
+    repeats, synonyms = 0, np.empty(slots.shape[1], np.int32)
     for k, row in enumerate(rows):
         spellings = ATOM_SPELLINGS[types[row]]
+        synonyms[:] = -1
         for atom in range(starts[row], starts[row + 1]):
             column = 0
             while spellings[column] != names[atom] and spellings[column] != -1:
                 column += 1
             if spellings[column] != -1:
                 code = ATOM_CODES[types[row], column]
-                if slots[k, code] < 0:
+                if code >= SYNONYM:
+                    if synonyms[code - SYNONYM] < 0:
+                        synonyms[code - SYNONYM] = atom
+                elif slots[k, code] < 0:
                     slots[k, code] = atom
                 elif code == CA and not has_altloc[atom]:
                     repeats += 1
+        if slots[k, O] >= 0:  # then O2 is a modifying group's, and no C-terminal oxygen
+            synonyms[_OXT] = -1
+        for code in range(len(synonyms)):
+            if slots[k, code] < 0:
+                slots[k, code] = synonyms[code]
         if is_unnamed[row] and min(slots[k, N], slots[k, C]) < 0:
             slots[k, CA] = -1
 
@@ -170,7 +182,7 @@ def _amino_acids(
     for k, row in enumerate(rows):
         if slots[k, CA] < 0 or (count and numbers[kept[count - 1]] == numbers[row]):
             continue
-        if may_be_ligand[row] and not (is_bonded(k, k - 1) or is_bonded(k, k + 1)):
+        if may_be_ligand[k] and not (is_bonded(k, k - 1) or is_bonded(k, k + 1)):
             continue
         for code in range(slots.shape[1]):
             atom = slots[k, code]

@@ -11,7 +11,8 @@ from qsdb.structure.residues import OTHER, residue_letter
 
 _CA_STEP = 3.8  # Å from one Cα to the next
 _BREAK = 4.5
-_CHAIN_END_ATOMS = {b"OXT", b"OT2", b"OC2"}
+_CHAIN_END_ATOMS = {b"OXT", b"OT2", b"OC2", b"O2"}
+_CAPS = ("NME", "NMA", "NH2", "NHE", "ACE")
 
 
 @dataclass
@@ -30,7 +31,7 @@ def name_chains(data: bytes) -> bytes:
     """The same file, with an id of its own on every chain and no TER records.
 
     Where the backbone breaks, a new chain starts if residue numbers repeat or, among atoms with no chain id, after a
-    TER record, a C-terminal oxygen or a change of segment.
+    TER record, a C-terminal oxygen, a cap or a change of segment.
     """
     lines = data.splitlines()
     taken = {line[21:22] for line in lines if line.startswith((b"ATOM", b"HETATM"))}
@@ -67,6 +68,7 @@ def name_chains(data: bytes) -> bytes:
             run.segment, run.number, run.ca = segment, number, ca
             run.is_ended = not _CHAIN_END_ATOMS.isdisjoint(names)
             run.numbers.add(number)
+        run.is_ended |= name in _CAPS
         if run.name == given and not is_long_name:
             result += atoms
         else:  # a four-letter state such as HISH starts with its parent's name

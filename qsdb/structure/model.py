@@ -104,6 +104,7 @@ class Structure:
     revision_date: date | None = None
     crystal: Crystal | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # the name of each assembly that cannot be built, and why
+    has_unread_models: bool = False  # in a file that does not say what they are
 
 
 def why_left_out(chain: Chain, min_length: int = MIN_LENGTH) -> str:

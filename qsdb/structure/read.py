@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -31,6 +32,8 @@ class _Parsed:
     revisions: list[date]
     descriptions: dict[str, str]  # by entity id in mmCIF, by chain id in PDB format
     is_mmcif: bool
+    has_unread_part: bool = False  # atoms after an END record
+    further: tuple["_Parsed", ...] = ()  # data blocks, of which PyMOL writes one for each object
 
 
 def read_structure(path: PathLike, *, min_length: int = MIN_LENGTH) -> Structure:
@@ -65,12 +68,18 @@ def _parse(data: bytes) -> _Parsed:
 
 def _parse_mmcif(data: bytes) -> _Parsed:
     document = gemmi.cif.read_string(_without_anisotropy(data))
-    block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), None)
-    if block is None:
+    blocks = [_parse_block(block, data) for block in document if block.find_values("_atom_site.Cartn_x")]
+    if not blocks:
         raise InputError("it has no atoms (it may be truncated, or hold other data than coordinates)")
+    return replace(blocks[0], further=tuple(blocks[1:]))
+
+
+def _parse_block(block: gemmi.cif.Block, data: bytes) -> _Parsed:
     recipes = mmcif_recipes(block)
     block.find_mmcif_category("_pdbx_struct_assembly_gen.").erase()  # gemmi would expand ranges of any size
     structure = gemmi.make_structure_from_block(block)
+    if not structure.spacegroup_hm:
+        structure.spacegroup_hm = gemmi.cif.as_string(block.find_value("_space_group.name_H-M_alt") or "?")
     # An archive file closes every category with "#", which shows one that was cut between two lines.
     last_line = data[-1000:].rstrip().rpartition(b"\n")[2]
     is_cut = last_line.startswith((b"ATOM", b"HETATM")) or not (recipes or last_line.startswith(b"#"))
@@ -93,34 +102,43 @@ def _parse_pdb(data: bytes) -> _Parsed:
     is_numbered = data.startswith(b"HEADER") and data[62:66] == data[72:76] and data[72:76].strip() != b""
     text = data if start >= 0 else name_chains(data)
     structure = gemmi.read_pdb_string(text, max_line_length=72 if is_numbered else 0)
-    head = data[: max(start, 0)]
+    head, end = data[: max(start, 0)], None if start >= 0 else re.search(rb"\nEND\s", data)
     return _Parsed(
         structure,
         pdb_recipes(structure, head or data),
         header.pdb_revisions(head),
         header.pdb_descriptions(head),
-        False,
+        is_mmcif=False,
+        has_unread_part=bool(end and data.find(b"\nATOM", end.start()) > 0),
     )
+
+
+def _pieces(parsed: _Parsed, is_built: bool) -> Iterator[tuple[gemmi.Structure, _Parsed]]:
+    """One-model structures that stand side by side. The models of a .pdb1 file do; any others are an ensemble."""
+    for part in (parsed, *parsed.further):
+        if not is_built or part.is_mmcif:
+            del part.structure[1:]
+            yield part.structure, part
+            continue
+        for model in part.structure:
+            piece = gemmi.Structure()
+            piece.entities = part.structure.entities
+            piece.add_model(model)
+            yield piece, part
 
 
 def _interpret(parsed: _Parsed, path: str, min_length: int) -> Structure:
     source, is_built = parsed.structure, is_built_assembly(path)
-    if not is_built or parsed.is_mmcif:  # the models of a .pdb1 file are copies, and any others an ensemble
-        del source[1:]
+    has_unread_models = parsed.has_unread_part or (len(source) > 1 and not is_built)
     chains: list[Chain] = []
     index_of: dict[str, int] = {}
-    for number in range(len(source)):
-        model = source
-        if len(source) > 1:
-            model = gemmi.Structure()
-            model.entities = source.entities
-            model.add_model(source[number])
-        for chain, aliases in _read_chains(model, parsed, min_length):
-            index_of |= dict.fromkeys(aliases, len(chains))
+    for number, (piece, part) in enumerate(_pieces(parsed, is_built)):
+        for chain, aliases in _read_chains(piece, part, min_length):
+            index_of |= dict.fromkeys(() if number else aliases, len(chains))
             chains.append(replace(chain, chain_id=f"{chain.chain_id}-{number + 1}") if number else chain)
     if not chains:
         raise InputError("it has no polymer atoms in mmCIF or PDB format")
-    recipes = [] if is_built else parsed.recipes
+    recipes = [] if is_built or parsed.further else parsed.recipes
     assemblies, left_out = {} if recipes else {"1": as_deposited(chains)}, []
     for recipe in recipes:
         try:
@@ -136,6 +154,7 @@ def _interpret(parsed: _Parsed, path: str, min_length: int) -> Structure:
         assemblies=tuple(assemblies.values()),
         crystal=None if is_built else header.read_crystal(source, described["method"]),
         left_out=tuple(left_out),
+        has_unread_models=has_unread_models and not described["method"],
         **described,
     )
 

@@ -9,6 +9,7 @@ from qsdb.sequence.alphabet import LETTERS, RESIDUE_NAMES
 from qsdb.structure.model import ATOM_NAMES
 
 NUCLEOTIDE, OTHER = "+", "?"
+SYNONYM = 64  # added to an atom's code where its name is not the PDB's, and gives way to one that is
 
 SIDE_CHAINS = {
     "A": "CB",
@@ -89,7 +90,7 @@ def _atom_table() -> tuple[np.ndarray, np.ndarray]:
         spellings = [(name, name) for name in own]
         spellings += [(synonym, name) for name in own for synonym in _ATOM_SYNONYMS.get(name, ())]
         names[row, : len(spellings)] = [packed(spelling) for spelling, _ in spellings]
-        codes[row, : len(spellings)] = [ATOM_NAMES.index(name) for _, name in spellings]
+        codes[row, : len(spellings)] = [ATOM_NAMES.index(name) + SYNONYM * (text != name) for text, name in spellings]
     return names, codes
 
 

@@ -5,6 +5,7 @@ select
     (select count(*) from clusters) as clusters,
     (select count(*) from qs_scores) as scores,
     count(*) filter (kind = 'file') as files,
+    first(source || ': ' || reason order by reason like 'its name%', source) filter (kind = 'file') as example,
     count(*) filter (kind = 'assembly') as parts,
     count(*) filter (kind = 'chain') as chains
 from skipped;

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import qsdb
+from qsdb.structure.write import pdb_text, to_gemmi
 
 ROOT = Path(__file__).parents[2]
 
@@ -103,3 +104,11 @@ def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = [".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("qsdb/**/__init__.py")]
     assert sorted(listed) == sorted([*found, "qsdb.ingest", "qsdb.sql"])
+
+
+def test_a_dimer_saved_with_its_cell_is_not_doubled(cli, sample_structure, tmp_path):
+    entry = sample_structure("3enl")
+    cell = "CRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} P 42 21 2\n".format(*entry.crystal.cell)
+    (tmp_path / "dimer.pdb").write_text(cell + pdb_text(to_gemmi(entry.chains, entry.assemblies[0], name="dimer")))
+    run = cli("assemble", tmp_path / "dimer.pdb", "--format", "json")
+    assert [row["stoichiometry"] for row in json.loads(run.out)] == ["A2"] and "symmetry mates" in run.err

@@ -31,6 +31,7 @@ def test_step_by_step_equals_fresh(shared_folder, fresh_tables, db):
 
 
 def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
+    (folder / "README").touch()
     assert build(folder, db=db)["score"] == 1
     cluster = rows(db, "select cluster_id from assemblies where entry_id = '1hvr'")
     assert build(folder, db=db) == {}

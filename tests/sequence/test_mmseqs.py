@@ -14,3 +14,13 @@ def test_clusters_need_identity_and_coverage_and_one_hand():
     assert found[:5] == [0, 0, 0, 3, 4]
     assert found[5] == found[6] != 0
     assert [6 - index for index in cluster_sequences(sequences[::-1])][::-1] == found
+
+
+def test_a_cluster_larger_than_the_limit_on_hits_stays_whole():
+    rng = np.random.default_rng(0)
+    protein = list(random_sequence(rng, 60))
+    mutants = set()
+    while len(mutants) < 1300:
+        changes = dict(zip(rng.integers(5, 55, 2).tolist(), random_sequence(rng, 2), strict=True))
+        mutants.add("".join(changes.get(k, letter) for k, letter in enumerate(protein)))
+    assert len(set(cluster_sequences(sorted(mutants)))) == 1

@@ -182,3 +182,24 @@ def test_a_mistyped_scale_record_gives_way_to_the_cell(sample_file, sample_struc
     text, right = text_of(sample_file("1ubi")), sample_structure("1ubi").crystal.fractionalizer
     assert np.allclose(parse(re.sub(r"(SCALE1 +0\.0)1", r"\g<1>4", text)).crystal.fractionalizer, right, atol=1e-6)
     assert parse(re.sub(r"(SCALE1 .*)0\.00000 *\n", r"\g<1>0.25000\n", text)).crystal.fractionalizer[0, 3] == 0.25
+
+
+def test_a_modifying_groups_oxygens_are_not_the_backbones(sample_file):
+    lines = atom_lines(sample_file("1ubi"))
+    at = next(k for k, line in enumerate(lines) if " TYR " in line)
+    sulfate = [lines[at][:12] + name + lines[at][16:30] + "  99.000" * 3 for name in (" O1 ", " O2 ")]
+    assert_same_atoms(parse([*lines[:at], *sulfate, *lines[at:]]), parse(lines))
+
+
+def test_data_blocks_are_objects_and_further_models_are_noted(sample_file, sample_structure):
+    entry = sample_structure("1ubi")
+    block = mmcif_block(to_gemmi(entry.chains, entry.assemblies[0], name="one")).as_string()
+    assert parse(block + block.replace("data_one", "data_two")).assemblies[0].copy_ids == ("A", "A-2")
+    lines = atom_lines(sample_file("1ubi"))
+    assert parse([*lines, "END", *lines, "END"]).has_unread_models
+    assert not parse([*lines, "END"]).has_unread_models
+
+
+def test_a_space_group_under_its_newer_name(sample_file):
+    text = text_of(sample_file("1a8o")).replace("_symmetry.space_group_name_H-M ", "_space_group.name_H-M_alt ")
+    assert parse(text).crystal.space_group == "P 43 21 2"
