@@ -4,7 +4,7 @@ import numpy as np
 
 from qsdb.kernels import kernel
 from qsdb.scoring.growth import grow_mapping, refine_by_swaps
-from qsdb.scoring.packing import FORM
+from qsdb.scoring.packing import CLASS, FORM
 from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
@@ -21,14 +21,16 @@ def best_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
     mapping, gain, common = np.full(len(problem.a.copies), -1), 0.0, 0.0
     is_small = len(problem.b.copies) <= EXHAUSTIVE_CHAINS
     for strictness in _STRICTNESS:
-        if is_small or gain > _PLAINLY_ALIKE * (problem.weight - common):
+        if not is_small:
+            grown, grown_gain, grown_common = grow_mapping(problem, strictness)
+            grown_gain, grown_common = refine_by_swaps(problem, grown, grown_gain, grown_common)
+            if grown_gain * (problem.weight - common) > gain * (problem.weight - grown_common):
+                mapping, gain, common = grown, grown_gain, grown_common
+        is_proven = False
+        if len(mapping) <= BOUNDED_CHAINS:
+            mapping, gain, common, is_proven = _search(problem, mapping, gain, common, is_small)
+        if is_proven or gain > _PLAINLY_ALIKE * (problem.weight - common):
             break
-        grown, grown_gain, grown_common = grow_mapping(problem, strictness)
-        grown_gain, grown_common = refine_by_swaps(problem, grown, grown_gain, grown_common)
-        if grown_gain * (problem.weight - common) > gain * (problem.weight - grown_common):
-            mapping, gain, common = grown, grown_gain, grown_common
-    if len(mapping) <= BOUNDED_CHAINS:
-        mapping, gain, common = _search(problem, mapping, gain, common, 2**62 if is_small else SEARCH_STEPS)
     _place_idle(problem, mapping)
     return mapping, gain, common
 
@@ -47,9 +49,10 @@ def _ceilings(problem: Problem) -> np.ndarray:
 
 @kernel
 def _search(
-    problem: Problem, best: np.ndarray, best_gain: float, best_common: float, steps: int
-) -> tuple[np.ndarray, float, float]:
-    """Branch and bound over all mappings, the most promising partner first, for one that beats `best`."""
+    problem: Problem, best: np.ndarray, best_gain: float, best_common: float, is_small: bool
+) -> tuple[np.ndarray, float, float, bool]:
+    """Branch and bound, the most promising partner first, for a mapping that beats `best`; and whether it ended."""
+    steps = 2**62 if is_small else SEARCH_STEPS
     a, b, ceilings = problem.a, problem.b, _ceilings(problem)
     size, width = len(a.copies), len(b.copies)
     # For each depth: the sums so far, and the most that the edges to copies from there on can add.
@@ -81,7 +84,8 @@ def _search(
             options[:] = 0
             add_offers(problem, mapping, depth, options, partners)
             for partner in range(width):
-                if is_taken[partner] or not problem.may_pair[form, b.copies[partner, FORM]]:
+                is_repeat = not (depth or is_small) and b.copies[partner, CLASS] != partner  # by symmetry
+                if is_repeat or is_taken[partner] or not problem.may_pair[form, b.copies[partner, FORM]]:
                     options[partner, 0] = -1
             options[width, 0] = 0 if may_idle[form] else -1
         is_taken[mapping[depth]], mapping[depth], is_fresh = False, -1, False
@@ -102,7 +106,7 @@ def _search(
         else:
             depth, is_fresh = depth + 1, True
             totals[depth, 0], totals[depth, 1] = gain, common
-    return best, best_gain, best_common
+    return best, best_gain, best_common, depth < 0
 
 
 @kernel

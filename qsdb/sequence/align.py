@@ -127,7 +127,7 @@ def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
     best = np.empty((n + 1, min(high - low, m) + 3), np.int32)
     best[0] = _OUTSIDE
     best[0, 1 : high + 2] = 0
-    vertical = np.full(m + 1, _OUTSIDE, np.int32)
+    vertical, scratch = np.full(m + 1, _OUTSIDE, np.int32), np.empty((2, m + 1), np.int32)
     for i in range(1, n + 1):
         origin, stop = max(0, i + low), min(m, i + high) + 1
         start, above = max(origin, 1), max(0, i - 1 + low)
@@ -140,13 +140,24 @@ def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
             gap = max(np.int32(gaps[k] - 1), np.int32(up[k] - GAP_OPEN))
             gaps[k] = gap
             row[k] = max(np.int32(diagonal[k] + scores[k]), gap)
-        # Adding k turns "best gap from the left" into a running maximum.
-        reach = -1 if origin == 0 else _OUTSIDE
-        for k in range(len(row)):
-            here = row[k]
-            row[k] = max(here, reach - k - GAP_OPEN + 1)
-            reach = max(reach, here + k)
+        _add_gaps_from_left(best[i, start - origin : stop - origin + 1], scratch)
     return best
+
+
+@kernel(inline="always")
+def _add_gaps_from_left(row: np.ndarray, scratch: np.ndarray) -> None:
+    """Raise each cell to what a gap from any earlier one gives. Unlike a running maximum, doubling vectorises."""
+    size, side, reach = np.uint64(len(row) - 1), 0, np.uint64(1)
+    for k in range(size):
+        scratch[0, k] = row[k] - GAP_OPEN
+    while reach < size:
+        for k in range(reach):
+            scratch[1 - side, k] = scratch[side, k]
+        for k in range(size - reach):
+            scratch[1 - side, k + reach] = max(scratch[side, k + reach], np.int32(scratch[side, k] - np.int32(reach)))
+        side, reach = 1 - side, reach + reach
+    for k in range(size):
+        row[k + np.uint64(1)] = max(row[k + np.uint64(1)], scratch[side, k])
 
 
 @kernel
