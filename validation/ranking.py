@@ -16,7 +16,14 @@ from qsdb.files import replacing
 from qsdb.ranking.dataset import Case, collect_cases, draw_targets
 from validation.evolution import swissprot
 
-_SOURCES = ("ranking/*.py", "homology/*.py", "database/templates.py", "interface/data/*", "../sql/ranking/*")
+_SOURCES = (
+    "ranking/*.py",
+    "homology/hits.py",
+    "homology/matching.py",
+    "database/templates.py",
+    "interface/data/*",
+    "../sql/ranking/*",
+)
 
 
 def _kept(name: str, key: bytes, compute: Callable[[], Any]) -> Any:

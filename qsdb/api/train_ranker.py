@@ -108,7 +108,7 @@ def _figure_six(found: Validation, seed: int) -> pl.DataFrame:
         scores |= {"coevolution": pl.col("coevolution")} if has_msa else {}
         scores |= {"energy": -pl.col("energy")} | {name: pl.col(name) for name in found.predictions.columns}
         parts.append(compare_rankings(models, scores, seed=seed).select(pl.lit(has_msa).alias("has_msa"), pl.all()))
-    return pl.concat(parts)
+    return pl.concat(parts).with_columns(pl.col(pl.Float64).round(6))
 
 
 def _write_report(folder: Path, found: Validation, rankings: pl.DataFrame) -> None:

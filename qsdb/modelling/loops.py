@@ -18,6 +18,9 @@ _TRIALS = 48
 _WIDENINGS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 26)  # template residues freed around a gap
 _GOOD_ENOUGH = 6.0  # energy that ends the search for a wider window
 _RISE = 3.5  # Å that one residue of extended chain spans
+_APART = 9.0  # Å from Cα beyond which an atom is ignored
+_FOREIGN = 10**6  # in place of a residue offset, for an atom of another chain
+_CONTACT_COST = 0.1  # for each atom of another chain nearby: a guessed loop should claim no interface
 
 
 @dataclass(frozen=True)
@@ -161,11 +164,6 @@ class _Surroundings:
         return _overlaps(moving, radii, self.xyz[near].T.copy(), RADII[self.atoms[near]], offsets, self.own_images)
 
 
-_APART = 9.0  # Å from Cα beyond which an atom is ignored
-_FOREIGN = 10**6  # in place of a residue offset, for an atom of another chain
-_CONTACT_COST = 0.1  # for each atom of another chain nearby: a guessed loop should claim no interface
-
-
 @kernel(fastmath=True)
 def _overlaps(
     xyz: np.ndarray,
@@ -175,6 +173,10 @@ def _overlaps(
     offsets: np.ndarray,
     images: np.ndarray,
 ) -> np.ndarray:
+    """The energy of each stretch among `others` (3, M), with itself, and with its own images.
+
+    `offsets` has each other atom's residue, counted from the stretch's first, so that bonded neighbours are spared.
+    """
     energies, squared, moved = np.zeros(len(xyz)), np.empty(len(offsets)), np.empty((5, 3))
     for trial in range(len(xyz)):
         stretch, energy = xyz[trial], 0.0

@@ -9,7 +9,10 @@ from qsdb.files import PathLike
 from qsdb.ranking.ranker import MAX_IDENTITY, load_ranker
 from qsdb.ranking.table import describe
 
+DEPOSITED_ACCURACY = 0.85  # about how often a deposited assembly agrees with a curated one
+
 _COVERAGE_SLACK = 0.05
+_VALUE = pl.col("value")
 
 
 def predict_qs(database: Database, lookup: Lookup, *, ranker: PathLike | None = None) -> np.ndarray:
@@ -20,10 +23,22 @@ def predict_qs(database: Database, lookup: Lookup, *, ranker: PathLike | None = 
     model, described = load_ranker(ranker), describe(database, lookup)
     values = np.full(len(lookup.templates), np.nan)
     values[described.rows] = model.predict(database, described.table(model.predictor).with_columns(lookup=0))
-    value = pl.col("value")
-    rows = lookup.templates.select("geometry", "identity", "coverage", value=pl.Series(values, nan_to_null=True))
-    rows = rows.with_columns(value.fill_null(value.cum_min().forward_fill()).over("geometry"))
-    # The ranker never saw templates this close. They rise together until no homologue of their geometry beats them all.
-    is_same = (pl.col("identity") > MAX_IDENTITY) & (pl.col("coverage") >= pl.col("coverage").max() - _COVERAGE_SLACK)
-    lifted = pl.when(is_same).then(value + value.max() - value.filter(is_same).max()).otherwise(value)
-    return rows.select(lifted.over("geometry").round(4))["value"].to_numpy()
+    rows = lookup.templates.with_columns(value=pl.Series(values, nan_to_null=True))
+    rows = rows.with_columns(_VALUE.fill_null(_VALUE.cum_min().forward_fill()).over("geometry"))
+    return credit_own_structures(rows)["value"].round(4).to_numpy()
+
+
+def credit_own_structures(templates: pl.DataFrame) -> pl.DataFrame:
+    """Raise the `value` of templates that are the query's own protein, which no ranker has been trained on.
+
+    Each gets at least its geometry's share of the protein's own crystal forms. Then those of one geometry rise together
+    until no homologue of that geometry beats them all.
+    """
+    is_own, coverage = pl.col("identity") > MAX_IDENTITY, pl.col("coverage")
+    vote = is_own * coverage * (1 + pl.col("is_author")) / pl.len().over(pl.coalesce("crystal_form", "entry_id"))
+    share = pl.col("vote").sum().over("geometry") / pl.col("vote").sum()
+    floor = pl.when(is_own).then(DEPOSITED_ACCURACY * coverage * share)
+    floored = templates.with_columns(vote=vote).with_columns(pl.max_horizontal(_VALUE, floor))
+    is_whole = is_own & (coverage >= coverage.max() - _COVERAGE_SLACK)
+    lifted = pl.when(is_whole).then(_VALUE + _VALUE.max() - _VALUE.filter(is_whole).max()).otherwise(_VALUE)
+    return floored.with_columns(lifted.over("geometry"))

@@ -16,11 +16,11 @@ from qsdb.ranking.footprints import Site, aligned_residues
 _AREA_UNIT = 0.1  # Å²
 _SITE_COLUMNS = pl.Schema(
     {
-        "row": pl.Int64,
-        "assembly_id": pl.String,
-        "entry_id": pl.String,
-        "copy_id": pl.String,
-        "chain_index": pl.Int32,
+        "row": pl.Int64(),
+        "assembly_id": pl.String(),
+        "entry_id": pl.String(),
+        "copy_id": pl.String(),
+        "chain_index": pl.Int32(),
         "kept": pl.List(pl.String),
     }
 )

@@ -1,0 +1,25 @@
+import numpy as np
+
+import qsdb
+from qsdb.database.templates import Query, find_templates
+from qsdb.evolution.alignment import GAP, Alignment
+from qsdb.ranking.coevolution import coevolution_agreements
+from qsdb.sequence.alphabet import encode
+
+
+def test_couplings_across_the_interface_raise_the_agreement(sample_db, sample_structure):
+    first, second = sample_structure("4e43").chains[:2]
+    database, query, rng = qsdb.open(sample_db), encode(first.sequence), np.random.default_rng(0)
+    between, within = (np.linalg.norm(first.cb[:, None] - other.cb, axis=2) for other in (second, first))
+    pairs = np.argwhere(np.triu((between < 6.5) & (within > 9), 6))
+
+    def agreement(pairs, depth=600):
+        rows = np.where(rng.random((depth, len(query))) < 0.6, rng.integers(GAP, size=(depth, len(query))), query)
+        for i, j in pairs:
+            rows[:, j] = (rows[:, i] - int(query[i]) + int(query[j])) % GAP
+        alignment = Alignment(np.vstack([query, rows]).astype(np.uint8), ("row",) * (depth + 1))
+        (lookup,) = find_templates(database, [Query((first.sequence,), alignments=(alignment,))])
+        return coevolution_agreements(database, lookup, np.array([0]))[0]
+
+    assert agreement(pairs) > agreement([]) + 0.05
+    assert np.isnan(agreement(pairs, depth=10))
