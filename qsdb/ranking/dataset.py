@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from qsdb import sql
+from qsdb.components import components
 from qsdb.database.connection import Database
 from qsdb.database.templates import Limits, Lookup, Query, find_templates, match_stored
 from qsdb.evolution.alignment import Alignment
@@ -123,11 +122,10 @@ def relate_targets(cases: Sequence[Case]) -> pl.DataFrame:
         is_leader = (other < index and leaders[other] == other for other in related)
         alike = (k for k, leads in zip(related, is_leader, strict=True) if leads and _is_redundant(case, firsts[k]))
         leaders[index] = next(alike, index)
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)))
     return pl.DataFrame(
         {
             "target_id": [case.target_id for case in firsts],
-            "family": connected_components(graph, directed=False)[1],
+            "family": components(np.array(links), len(firsts)),
             "weight": 1 / np.bincount(leaders)[leaders],
         }
     )

@@ -1,6 +1,7 @@
 """Chain types, and the oligomeric state and stoichiometry that follow from them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from string import ascii_uppercase
 
@@ -52,5 +53,12 @@ def _is_same_type(first: str, second: str) -> bool:
     shorter, longer = sorted(len(sequence) - sequence.upper().count("X") for sequence in (first, second))
     if first.islower() != second.islower() or shorter < max(TYPE_COVERAGE * longer, MIN_KNOWN_RESIDUES):
         return False
+    if len(_words(first) & _words(second)) < min(len(_words(first)), len(_words(second))) / 4:
+        return False  # chains of one type share over half of their words; this spares a ribosome its alignments
     alignment = align(first, second)
     return alignment.identity >= TYPE_IDENTITY and alignment.aligned >= TYPE_COVERAGE * longer
+
+
+@lru_cache(maxsize=512)
+def _words(sequence: str) -> frozenset[str]:
+    return frozenset(sequence[k : k + 4] for k in range(len(sequence) - 3))
