@@ -1,9 +1,13 @@
 """Ten times the 2,497 entries: proportion, memory, two workers, and an update. Takes about a quarter of an hour."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import qsdb
-from benchmarks.common import DATA, SCRATCH, archive_db, row, run_qsdb
+from benchmarks.common import DATA, SCRATCH, archive_db, row, run, run_qsdb
 from benchmarks.copies import archive_files, copies
 
+BARE_READ = "import gemmi, sys\nfor file in sys.argv[1:]: gemmi.read_structure(file)"
 TENFOLD_DB = SCRATCH / "tenfold.duckdb"  # kept for bench_commands
 
 
@@ -28,6 +32,11 @@ def main():
         f"{alone.wall / both.wall:.2f}× ({both.wall:.0f} s against {alone.wall:.0f} s)",
         "1.8×",
     )
+    read = (sys.executable, "-c", BARE_READ, *archive_files())
+    one = run(*read).wall
+    with ThreadPoolExecutor() as pool:
+        two = max(cost.wall for cost in pool.map(lambda _: run(*read), range(2)))
+    row("The machine's own ceiling: two bare reads at once, over one", f"{2 * one / two:.2f}×")
     rest = run_qsdb("build", tenfold, "--db", TENFOLD_DB, "--jobs", 2)
     large["interfaces"] = stages(TENFOLD_DB)["interfaces"]
     for stage, items in (("ingest", "file"), ("cluster", "sequence"), ("score", "pair"), ("interfaces", "item")):

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
+_QUEUE = 8  # batches for each worker
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 600
 
@@ -55,8 +56,8 @@ class Workers:
             if is_alone:
                 batch = [suspects.popleft()]
                 running[self._submit(function, batch)] = batch
-            # One job means one core, so its worker waits while the writer writes.
-            window = 2 * size if (size := self.size) > 1 else 1
+            # Enough to last through a write. One job means one core, so its worker waits for the writer.
+            window = _QUEUE * size if (size := self.size) > 1 else 1
             while not (is_alone or suspects) and len(running) < window and (batch := next(fresh, [])):
                 running[self._submit(function, batch)] = batch
             if not running:

@@ -70,7 +70,7 @@ def require_extra() -> Path:
     """The folder of PDBFixer's templates. Reading them as files keeps PDBFixer's downloads out of reach."""
     package = find_spec("pdbfixer")
     if not (package and package.origin and find_spec("openmm")):
-        raise QsdbError("building a model needs OpenMM and PDBFixer; install them with: pip install 'qsdb[model]'")
+        raise QsdbError("building a model needs OpenMM and PDBFixer; install them with: pip install openmm pdbfixer")
     return Path(package.origin).parent / "templates"
 
 

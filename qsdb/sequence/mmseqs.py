@@ -11,16 +11,23 @@ from pathlib import Path
 
 from qsdb.errors import QsdbError
 
-# Greedy from the longest sequence, as CD-HIT is. Exact words in a reduced alphabet find as much as tables of similar
-# words do, which take seconds to make.
 _MAX_HITS = 1000
-_CLUSTER_FLAGS = (
-    f"--cov-mode 0 --cluster-mode 2 --single-step-clustering 1 --max-seqs {_MAX_HITS} --exact-kmer-matching 1"
-    " --alph-size aa:13,nucl:5 --spaced-kmer-mode 0 --dbtype 1 --shuffle 0"
+# Exact words in a reduced alphabet find as much as tables of similar words do, which take seconds to make.
+_WORDS = (
+    f"prefilter db db hits --max-seqs {_MAX_HITS} --exact-kmer-matching 1 --alph-size aa:13,nucl:5 --spaced-kmer-mode 0"
 )
-# Identity is over the shorter sequence, and coverage over both.
-CHAIN_CLUSTERS = "--min-seq-id 0.9 --seq-id-mode 1 -c 0.8 --alignment-mode 3 -s 2 --mask 0 --comp-bias-corr 0"
-FAMILIES = "--min-seq-id 0.3 -c 0.6 -k 5"
+
+# A rule of clustering is the modules that lead from `db` to `links`. Coverage is of both sequences. For chains,
+# identity is over the shorter, and only pairs that look close without gaps are aligned: most hits are mere homologues.
+CHAIN_CLUSTERS = (
+    f"{_WORDS} -c 0.8 -s 2 --mask 0 --comp-bias-corr 0 --min-ungapped-score 60",
+    "rescorediagonal db db hits close --rescore-mode 2 --min-seq-id 0.75 -e 10",
+    "align db db close links --min-seq-id 0.9 --seq-id-mode 1 -c 0.8 --alignment-mode 3 --comp-bias-corr 0",
+)
+FAMILIES = (
+    f"{_WORDS} -c 0.6 -k 5",
+    "align db db hits links --min-seq-id 0.3 -c 0.6 --alignment-mode 3",
+)
 
 
 def run_mmseqs(*arguments: object, cwd: Path) -> None:
@@ -61,17 +68,20 @@ def search_hits(
         yield folder / "hits.tsv"
 
 
-def cluster_sequences(sequences: Sequence[str], rule: str = CHAIN_CLUSTERS, *, threads: int = 1) -> list[int]:
+def cluster_sequences(sequences: Sequence[str], rule: Sequence[str] = CHAIN_CLUSTERS, *, threads: int = 1) -> list[int]:
     """For each sequence, the index of its cluster's representative. The order given does not matter."""
     order = sorted(range(len(sequences)), key=lambda index: (-len(sequences[index]), sequences[index]))
     representatives = list(range(len(sequences)))
     if len(sequences) < 2:
         return representatives
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
-        folder, flags = Path(name), f"{rule} {_CLUSTER_FLAGS}".split()
+        folder = Path(name)
         write_numbered_fasta(folder / "in.fasta", (sequences[index] for index in order))
-        run_mmseqs("easy-cluster", "in.fasta", "out", "tmp", "--threads", threads, *flags, cwd=folder)
-        for line in (folder / "out_cluster.tsv").read_text().splitlines():
+        run_mmseqs("createdb", "in.fasta", "db", "--dbtype", 1, "--shuffle", 0, cwd=folder)
+        # Greedy from the longest sequence, as CD-HIT is.
+        for step in (*rule, "clust db links clusters --cluster-mode 2", "createtsv db db clusters clusters.tsv"):
+            run_mmseqs(*step.split(), "--threads", threads, cwd=folder)
+        for line in (folder / "clusters.tsv").read_text().splitlines():
             representative, member = map(int, line.split())
             representatives[order[member]] = order[representative]
     # A sequence has only so many hits, so a very large cluster comes in pieces, whose representatives are joined.

@@ -150,5 +150,5 @@ def test_an_alignment_that_reaches_no_backbone_is_refused():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(residues, "find_spec", lambda name: None)
-    with pytest.raises(QsdbError, match=r"qsdb\[model\]"):
+    with pytest.raises(QsdbError, match="pip install openmm"):
         model_of("1ubi.pdb", [])
