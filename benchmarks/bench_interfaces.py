@@ -1,5 +1,6 @@
 """Surface areas beside FreeSASA, features, the classifier in Python and SQL, and the commands."""
 
+import logging
 import shutil
 import subprocess
 import tempfile
@@ -86,6 +87,7 @@ def queries() -> None:
 
 
 if __name__ == "__main__":
+    logging.getLogger("qsdb").setLevel(logging.ERROR)  # the labelled dimers have no lattice
     dimers = [read_structure(path).chains for path in DIMERS]
     surfaces([chain for pair in dimers for chain in pair])
     features(dimers)
