@@ -48,6 +48,7 @@ def test_the_build_is_whole(database):
 def test_hard_entries(database):
     rows = {row["assembly_id"]: row for row in database.sql("from assemblies").iter_rows(named=True)}
     assert (rows["1m4x-1"]["chain_count"], rows["1m4x-1"]["symmetry"]) == (5040, "I")
+    assert [name for name in rows if name.startswith("1m4x")] == ["1m4x-1"]
     assert rows["3i40-1"]["oligomeric_state"] == "hetero"
     assert qsdb.score("5gob-1", "5gob-2", db=database)["qs_global"][0] == 0
     assert rows["1mqd-1"]["cluster_id"] != rows["3hsy-1"]["cluster_id"]

@@ -15,6 +15,7 @@ from qsdb.errors import InputError
 from qsdb.structure.model import IDENTITY, Assembly, Chain
 from qsdb.structure.operators import check_copies, expand
 
+_BIOLOGICAL = re.compile(r"author|software|complete|representative")
 # Details of the records that describe a part of a particle, or its place in a frame.
 _NOT_BIOLOGICAL = re.compile(r"asymmetric.unit|icosahedral (pentamer|23 hexamer)|(point|crystal|helical) frame")
 _MATRIX_ITEMS = [
@@ -49,6 +50,9 @@ def mmcif_recipes(block: gemmi.cif.Block) -> list[Recipe]:
         if not _NOT_BIOLOGICAL.search(details):
             declared = int(size) if re.fullmatch("[0-9]{1,9}", size) else None
             recipes.append(Recipe(name, details, steps.get(name, []), operators, declared))
+    # Beside a record that is plainly biological, free text names some part of it, such as a trisymmetron.
+    if any(_BIOLOGICAL.search(recipe.details) for recipe in recipes):
+        return [recipe for recipe in recipes if not recipe.details or _BIOLOGICAL.search(recipe.details)]
     return recipes
 
 

@@ -203,3 +203,10 @@ def test_data_blocks_are_objects_and_further_models_are_noted(sample_file, sampl
 def test_a_space_group_under_its_newer_name(sample_file):
     text = text_of(sample_file("1a8o")).replace("_symmetry.space_group_name_H-M ", "_space_group.name_H-M_alt ")
     assert parse(text).crystal.space_group == "P 43 21 2"
+
+
+def test_free_text_names_a_part_only_beside_a_biological_record(sample_file):
+    text = text_of(sample_file("3o21"))
+    for changed, names in ((1, ["2"]), (2, ["1", "2"])):
+        edited = re.sub(r"author\w+_assembly", "'trisymmetron capsid unit'", text, count=changed)
+        assert [assembly.name for assembly in parse(edited).assemblies] == names
