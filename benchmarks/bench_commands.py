@@ -16,7 +16,7 @@ import qsdb
 from benchmarks.bench_tenfold import TENFOLD_DB
 from benchmarks.common import DATA, archive_db, entry_file, row, run_qsdb, seconds
 from benchmarks.copies import copies
-from qsdb.database.loading import load_chains
+from qsdb.store.loading import load_chains
 from qsdb.structure.recipes import as_deposited
 from qsdb.structure.write import mmcif_block, to_gemmi
 

@@ -9,11 +9,11 @@ import numpy as np
 
 import qsdb
 from benchmarks.common import archive_db, row, run_qsdb, seconds
-from qsdb.database.templates import Query, find_templates
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.modelling.build import build_model
 from qsdb.ranking.predict import predict_qs
 from qsdb.sequence.alphabet import encode
+from qsdb.store.templates import Query, find_templates
 from validation.modelling import COUNTS, compare, jobs, promod3
 
 PEER_JOBS = 4  # homo-oligomers, of the validation's thirty jobs

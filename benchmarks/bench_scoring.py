@@ -12,9 +12,9 @@ import qsdb
 from benchmarks.common import archive_db, entry_file, row, run, run_qsdb, seconds
 from benchmarks.copies import copies
 from qsdb.api.inputs import load_assembly
-from qsdb.database.loading import load_graphs
 from qsdb.scoring.qs import score_pairs
 from qsdb.sequence.align import align
+from qsdb.store.loading import load_graphs
 from qsdb.structure.write import pdb_text, to_gemmi
 
 PEER = ("/usr/bin/python3", Path(__file__).with_name("peer_openstructure.py"))

@@ -14,11 +14,11 @@ import pyhmmer
 import qsdb
 from benchmarks.common import DATA, SCRATCH, archive_db, row, seconds
 from qsdb import sql
-from qsdb.database.connection import attach, quote
-from qsdb.database.rows import sequence_id
 from qsdb.homology.hits import find_hits
 from qsdb.homology.prefilter import make_library
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
+from qsdb.store.connection import attach, quote
+from qsdb.store.rows import sequence_id
 
 SEQUENCES = 150_000
 TEMPLATES = 2_000
@@ -152,7 +152,7 @@ def peers(query, sequences):
 
 def exports(archive, folder):
     database = qsdb.open(archive)
-    relations = database.sql(sql.text("export/relations"))
+    relations = database.sql(sql.text("queries/export/relations"))
     names = relations.filter(~pl.col("is_unpacked"))["name"].to_list()
     for format, tables in (("parquet", names), ("parquet", ["contacts"]), ("csv", ["contacts"])):
 
@@ -167,7 +167,7 @@ def exports(archive, folder):
     for share in (0.25, 1):
         selection = f"from entries qualify percent_rank() over (order by entry_id) <= {share}"
         script = (
-            "import qsdb, qsdb.database.writers as w; w.PART_ATOMS = 2_000_000; "
+            "import qsdb, qsdb.store.writers as w; w.PART_ATOMS = 2_000_000; "
             f"qsdb.export({str(folder / str(share))!r}, db={str(archive)!r}, tables={[*names, 'contacts']}, "
             f"query={selection!r})"
         )

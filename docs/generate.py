@@ -61,7 +61,7 @@ def commands_page():
 
 def schema_page():
     connection = duckdb.connect()
-    connection.execute("".join(map(sql.text, sql.names("tables") + sql.names("views"))))
+    connection.execute("".join(map(sql.text, sql.names("schema") + sql.names("views"))))
     parts = [NOTE.format("sql/"), SCHEMA_HEAD]
     for kind, title in (("table", "Tables"), ("view", "Views")):
         parts.append(f"## {title}\n")

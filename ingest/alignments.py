@@ -28,7 +28,7 @@ logger = logging.getLogger("qsdb")
 
 def match_alignments(job: Job) -> pl.DataFrame:
     """One row for each sequence and alignment of it: `sequence_id`, `source`, `content_hash`."""
-    sequences = job.connection.sql(sql.text("evolution/jobs/sequences")).pl()
+    sequences = job.connection.sql(sql.text("stages/evolution/sequences")).pl()
     matches = pl.DataFrame(schema=_MATCHES)
     if job.alignments:
         files = _index(job, job.alignments)
@@ -55,7 +55,7 @@ def _index(job: Job, folder: Path) -> pl.DataFrame:
         ]
     )
     with job.frame("files", files):
-        job.connection.execute(sql.text("evolution/jobs/forget_files"))
+        job.connection.execute(sql.text("stages/evolution/forget_files"))
         fresh = job.connection.sql("from files anti join alignment_files using (source)").pl().to_dicts()
     for task, rows in job.workers.map(describe_files, batched(fresh, lambda file: file["size"], _TASK_BYTES)):
         job.insert("alignment_files", rows or [task[0] | {"reason": f"{task[0]['source']} crashed the reader"}])

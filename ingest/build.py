@@ -19,13 +19,13 @@ import polars as pl
 from loky import cpu_count
 
 from qsdb import sql
-from qsdb.database.connection import Database, database_path
 from qsdb.errors import DatabaseError, InputError
 from qsdb.files import PathLike
 from qsdb.ingest.entries import list_files
 from qsdb.ingest.job import Job
 from qsdb.ingest.workers import Workers
 from qsdb.ingest.workspace import work_file, writer_lock
+from qsdb.store.connection import Database, database_path
 
 logger = logging.getLogger("qsdb")
 
@@ -58,13 +58,13 @@ def build(
         raise InputError(f"there is no file or folder {missing[0]}")
     names = ["entries", "clusters", "scores", "trees"] + ["interfaces"] * interfaces + ["evolution"] * any(signals)
     stages = [import_module(f"qsdb.ingest.{name}") for name in names]
-    methods = [stage.VERSION for stage in stages], [sql.text(name) for name in sql.names("tables") + sql.names("views")]
+    methods = [stage.VERSION for stage in stages], [sql.text(name) for name in sql.names("schema") + sql.names("views")]
     signature = hashlib.sha256(repr((sorted(files.items()), methods)).encode()).hexdigest()
     with writer_lock(path):
         before = pl.DataFrame(schema={"entry_id": pl.String, "sha256": pl.String})
         if path.exists():
             with Database(path) as old:
-                if not (prune or any(signals)) and old.sql(sql.text("jobs/is_up_to_date"), [signature]).item():
+                if not (prune or any(signals)) and old.sql(sql.text("stages/is_up_to_date"), [signature]).item():
                     logger.info("%s is up to date: %s", path, _summary(old))
                     return old.sql("from build_stages").clear()
                 before = old.sql("select entry_id, sha256 from entries")
@@ -76,7 +76,7 @@ def build(
                 job = Job(connection, workers, given, files, path, prune, signals[0], signals[1], progress)
                 report = pl.DataFrame([_run(stage, job) for stage in stages])
                 with job.transaction(), job.frame("entries_before", before):
-                    connection.execute(sql.text("jobs/record_changes"))
+                    connection.execute(sql.text("stages/record_changes"))
                     connection.execute("delete from build_stages")
                     job.insert("build_stages", report)
         except (duckdb.Error, OSError) as error:

@@ -45,6 +45,6 @@ def run(job: Job) -> int:
             )
             connection.execute("update stage_versions set input_hash = ? where stage = ?", [input_hash, NAME])
     with job.transaction():
-        connection.execute(sql.text("jobs/sequence_clusters"))
-        connection.execute(sql.text("jobs/crystal_forms"))
+        connection.execute(sql.text("stages/sequence_clusters"))
+        connection.execute(sql.text("stages/crystal_forms"))
     return len(rows) if is_new else 0

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import qsdb
-from qsdb.database.connection import Database, database_path
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.ingest.build import build
+from qsdb.store.connection import Database, database_path
 
 SAMPLE = Path(qsdb.__file__).parent / "data"
 FOLDER = "qsdb-sample"

@@ -150,10 +150,10 @@ def _write(job: Job, rows: Rows) -> None:
                 )
         elif table == "sequences":
             with job.frame("new_rows", as_frame(found)):
-                job.connection.execute(sql.text("jobs/add_sequences"))
+                job.connection.execute(sql.text("stages/add_sequences"))
         else:
             job.insert(table, found)
-    job.connection.execute(sql.text("jobs/forget_replaced_sources"))
+    job.connection.execute(sql.text("stages/forget_replaced_sources"))
 
 
 def _forget_files(job: Job, paths: list[str]) -> None:

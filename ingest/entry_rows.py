@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from qsdb.database.rows import Row, coordinates_row, interface_id, interface_row, sequence_id
 from qsdb.errors import InputError
+from qsdb.store.rows import Row, coordinates_row, interface_id, interface_row, sequence_id
 from qsdb.structure.composition import is_unidentified
 from qsdb.structure.contacts import InterfaceFinder
 from qsdb.structure.model import Assembly, Structure, why_left_out

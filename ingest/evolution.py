@@ -6,13 +6,13 @@ Interfaces that need the same alignments go to one worker together, so each alig
 from collections.abc import Iterator
 
 from qsdb import sql
-from qsdb.database.loading import fetch_rows
-from qsdb.database.rows import chain_from
 from qsdb.evolution.evidence import no_signals
 from qsdb.ingest.alignments import match_alignments
 from qsdb.ingest.evolution_rows import Contact, Group, describe_groups, signals_row
 from qsdb.ingest.job import Job, Rows, gathered
 from qsdb.ingest.workers import batched
+from qsdb.store.loading import fetch_rows
+from qsdb.store.rows import chain_from
 
 NAME = "evolution"
 VERSION = "1"
@@ -31,7 +31,7 @@ def reset(job: Job) -> None:
 
 def run(job: Job) -> int:
     with job.frame("matches", match_alignments(job)):
-        pending = job.connection.sql(sql.text("evolution/jobs/pending")).fetchall()
+        pending = job.connection.sql(sql.text("stages/evolution/pending")).fetchall()
     total = sum(len(ids) for _, _, ids in pending)
     with job.progress("Evolutionary signals", total) as advance:
         for rows in gathered(_results(job, pending), _WRITE_INTERFACES):
@@ -58,10 +58,10 @@ def _groups(job: Job, pending: list[Pending]) -> Iterator[Group]:
         ids = [interface_id for _, _, own in part for interface_id in own]
         chains = {
             (row["entry_id"], row["chain_index"]): chain_from(row, row)
-            for row in fetch_rows(job.connection, sql.text("evolution/jobs/chains"), ids)
+            for row in fetch_rows(job.connection, sql.text("stages/evolution/chains"), ids)
         }
         contacts = {}
-        for row in fetch_rows(job.connection, sql.text("evolution/jobs/interfaces"), ids):
+        for row in fetch_rows(job.connection, sql.text("stages/evolution/interfaces"), ids):
             first, second = (chains[row["entry_id"], row[f"chain_index_{side}"]] for side in "ab")
             operator = row["operator"].reshape(3, 4)
             contacts[row["interface_id"]] = Contact(row["interface_id"], row["entry_id"], first, second, operator)

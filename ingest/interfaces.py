@@ -24,7 +24,7 @@ _WRITE_ATOMS = 3_000_000
 def reset(job: Job) -> None:
     from qsdb.interface.classifier import Classifier
 
-    job.connection.execute(sql.text("interfaces/jobs/reset"))
+    job.connection.execute(sql.text("stages/interfaces/reset"))
     classifier = Classifier.load()
     job.insert("classifier_trees", classifier.trees)
     job.insert("classifier_weights", classifier.weights)
@@ -33,7 +33,7 @@ def reset(job: Job) -> None:
 def run(job: Job) -> int:
     """Entries that failed before are tried again, since the cause may have been the machine's."""
     job.connection.execute("delete from skipped where kind = 'interfaces'")
-    entries, count = job.connection.sql(sql.text("interfaces/jobs/unmeasured_entries")).fetchall(), 0
+    entries, count = job.connection.sql(sql.text("stages/interfaces/unmeasured_entries")).fetchall(), 0
     with job.progress("Measuring interfaces", sum(atoms for _, atoms in entries)) as advance:
         for rows in gathered(_measure(job, entries, advance), _WRITE_ATOMS) if entries else ():
             with job.transaction():
@@ -46,8 +46,8 @@ def run(job: Job) -> int:
 def _measure(
     job: Job, entries: Sequence[tuple[str, int]], advance: Callable[[float], None]
 ) -> Iterator[tuple[Rows, float]]:
-    from qsdb.database.loading import load_interfaces, load_structures
     from qsdb.ingest.measuring import measure_entries, skipped_entry
+    from qsdb.store.loading import load_interfaces, load_structures
 
     atoms = dict(entries)
 
@@ -79,4 +79,4 @@ def _write(job: Job, rows: Rows) -> None:
             features = feature_frame(np.array([row["features"] for row in found]))
             features = pl.concat([names.drop("symmetry_operator"), features], how="horizontal")
             with job.frame("new_features", features), job.frame("new_operators", names):
-                job.connection.execute(sql.text("interfaces/jobs/classify"))
+                job.connection.execute(sql.text("stages/interfaces/classify"))

@@ -56,9 +56,9 @@ class Job:
         """Delete entries from every table of the schema that has an `entry_id`."""
         if not entry_ids:
             return
-        schema = "".join(map(sql.text, sql.names("tables")))
+        schema = "".join(map(sql.text, sql.names("schema")))
         with self.frame("gone_entries", pl.DataFrame({"entry_id": entry_ids})):
-            self.connection.execute(sql.text("jobs/forget_scores"))
+            self.connection.execute(sql.text("stages/forget_scores"))
             for table in re.findall(r"create table if not exists (\w+)", schema):
                 if "entry_id" in self.connection.table(table).columns:
                     self.connection.execute(f"delete from {table} where entry_id in (from gone_entries)")

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qsdb.database.rows import Row, interface_id, interface_row
 from qsdb.errors import InputError
 from qsdb.interface.burial import MIN_BURIED, Burial
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.recurrence import group_signatures, signature
 from qsdb.interface.survey import survey
+from qsdb.store.rows import Row, interface_id, interface_row
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Structure
 

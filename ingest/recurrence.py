@@ -21,7 +21,7 @@ def group_interfaces(job: Job, stage: str) -> None:
     """Only pairs of families whose interfaces have changed are grouped again, each as a whole."""
     _find_families(job, stage)
     with job.transaction():
-        job.connection.execute(sql.text("interfaces/jobs/stale_groups"))
+        job.connection.execute(sql.text("stages/interfaces/stale_groups"))
     pairs = job.connection.sql("select family_pair, sum(contact_count) from to_group group by 1 order by 1").fetchall()
     sequences = dict(job.connection.sql("select sequence_id, sequence from sequences").fetchall()) if pairs else {}
     with job.progress("Finding recurring interfaces", len(pairs)) as advance:
@@ -36,15 +36,15 @@ def group_interfaces(job: Job, stage: str) -> None:
 
 
 def _groups(job: Job, pairs: Sequence[str], sequences: dict[str, str]) -> pl.DataFrame:
-    from qsdb.database.loading import fetch_rows
-    from qsdb.database.rows import Row, interface_from
     from qsdb.ingest.measuring import Member, group_families
+    from qsdb.store.loading import fetch_rows
+    from qsdb.store.rows import Row, interface_from
 
     def member(row: Row) -> Member:
         a, b, family_a, family_b = (sequences[row[key]] for key in ("sequence_a", "sequence_b", "family_a", "family_b"))
         return Member(row["interface_id"], interface_from(row), (a, b), (family_a, family_b))
 
-    rows = fetch_rows(job.connection, sql.text("interfaces/jobs/interfaces_to_group"), pairs)
+    rows = fetch_rows(job.connection, sql.text("stages/interfaces/interfaces_to_group"), pairs)
     families = (list(map(member, run)) for _, run in groupby(rows, itemgetter("family_pair")))
     found = []
     for batch, groups in job.workers.map(group_families, batched(families, len, _BATCH_INTERFACES)):
@@ -58,7 +58,7 @@ def _groups(job: Job, pairs: Sequence[str], sequences: dict[str, str]) -> pl.Dat
 
 def _find_families(job: Job, stage: str) -> None:
     """All are found again if any chain cluster has come or gone, so that an update equals a fresh build."""
-    rows = job.connection.sql(sql.text("interfaces/jobs/representatives")).fetchall()
+    rows = job.connection.sql(sql.text("stages/interfaces/representatives")).fetchall()
     input_hash = hashlib.sha256("".join(row[0] for row in rows).encode()).hexdigest()
     stored = job.connection.execute("select input_hash from stage_versions where stage = ?", [stage]).fetchall()
     if stored == [(input_hash,)]:

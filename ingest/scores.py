@@ -40,7 +40,7 @@ def reset(job: Job) -> None:
 
 
 def run(job: Job) -> int:
-    clusters = [Cluster(*row) for row in job.connection.sql(sql.text("jobs/unscored_clusters")).fetchall()]
+    clusters = [Cluster(*row) for row in job.connection.sql(sql.text("stages/unscored_clusters")).fetchall()]
     total = sum(cluster.pairs - cluster.known for cluster in clusters)
     with job.progress("Scoring pairs", total) as advance:
         for part in batched(clusters, lambda c: c.contacts + _PAIR_CONTACTS * c.pairs, _PASS_CONTACTS):
@@ -54,7 +54,7 @@ def stored_matrices(job: Job, clusters: Sequence[Cluster]) -> Iterator[np.ndarra
     """Each cluster's `qs_global` above the diagonal of a square matrix, NaN where there is none."""
     ids = [assembly_id for cluster in clusters for assembly_id in cluster.assembly_ids]
     with job.frame("numbered", pl.DataFrame({"assembly_id": ids}).with_row_index("number")):
-        query = sql.text("jobs/numbered_scores")
+        query = sql.text("stages/numbered_scores")
         found = job.connection.execute(query, {"clusters": [cluster.cluster_id for cluster in clusters]}).fetchnumpy()
     starts = np.cumsum([0, *(len(cluster.assembly_ids) for cluster in clusters)]).tolist()
     bounds = np.searchsorted(np.asarray(found["first"]), starts).tolist()
@@ -65,7 +65,7 @@ def stored_matrices(job: Job, clusters: Sequence[Cluster]) -> Iterator[np.ndarra
 
 
 def _score(job: Job, clusters: list[Cluster]) -> Iterator[pl.DataFrame]:
-    from qsdb.database.loading import load_graphs
+    from qsdb.store.loading import load_graphs
 
     ids = [assembly_id for cluster in clusters for assembly_id in cluster.assembly_ids]
     names = pl.Series(ids)

@@ -18,13 +18,13 @@ def reset(job: Job) -> None:
 
 
 def run(job: Job) -> int:
-    clusters = [Cluster(*row) for row in job.connection.execute(sql.text("jobs/unlinked_clusters")).fetchall()]
+    clusters = [Cluster(*row) for row in job.connection.execute(sql.text("stages/unlinked_clusters")).fetchall()]
     with job.progress("Linking clusters", len(clusters)) as advance:
         for part in batched(clusters, lambda cluster: len(cluster.assembly_ids) ** 2, _PASS_CELLS):
             rows = [row for item in zip(part, stored_matrices(job, part), strict=True) for row in _merges(*item)]
             with job.transaction():
                 job.insert("linkage", rows)
-                job.connection.execute(sql.text("jobs/cluster_spreads"), {"clusters": [c.cluster_id for c in part]})
+                job.connection.execute(sql.text("stages/cluster_spreads"), {"clusters": [c.cluster_id for c in part]})
             advance(len(part))
     return len(clusters)
 

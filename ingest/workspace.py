@@ -14,8 +14,8 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from qsdb import sql
-from qsdb.database.connection import Database, attach, quote
 from qsdb.errors import DatabaseError
+from qsdb.store.connection import Database, attach, quote
 
 # Rows here hold whole chains, and DuckDB keeps a row group in memory as it writes it. Clients from 1.2 read the file.
 _FILE_OPTIONS = "row_group_size 2048, storage_version 'v1.2.0'"
@@ -52,7 +52,7 @@ def work_file(path: Path, *, command: object, signature: str, jobs: int) -> Iter
     connection = _open_for_writing(work, jobs)
     try:
         connection.begin()
-        for name in sql.names("tables") + sql.names("views"):
+        for name in sql.names("schema") + sql.names("views"):
             connection.execute(sql.text(name))
         _stamp(connection, None)
         connection.commit()
@@ -82,7 +82,7 @@ def _open_for_writing(work: Path, jobs: int) -> duckdb.DuckDBPyConnection:
 def _copy(path: Path, work: Path, jobs: int) -> None:
     """Byte for byte, which is quick; or row by row, once updates have left too much of the file unused."""
     with Database(path) as old:
-        waste = old.sql(sql.text("jobs/waste")).item()
+        waste = old.sql(sql.text("stages/waste")).item()
     if waste > _MAX_WASTE and path.stat().st_size > _SMALL_BYTES:
         with _open_for_writing(work, jobs) as connection:
             connection.execute(f"attach {quote(str(path))} as old (read_only); copy from database old to qsdb")

@@ -1,9 +1,7 @@
-"""Reading users' files within a size limit, and writing files that are whole or absent."""
+"""Finding users' files, and reading them within a size limit."""
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,9 +14,6 @@ from qsdb.ids import is_structure_name
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31  # uncompressed
-
-# A spreadsheet runs a cell that starts with one of these as a formula; a leading apostrophe keeps it text.
-FORMULA_START = r"^([=+\-@\t\r])"
 
 
 def read_bytes(path: PathLike, *, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -74,26 +69,25 @@ def files_under(folder: Path) -> list[Path]:
     return found
 
 
+def file_status(path: PathLike) -> tuple[int, int] | None:
+    """A file's size and time of modification in nanoseconds; None if there is no such file, or only a link to one."""
+    try:
+        status = Path(path).stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def is_structure_file(path: PathLike) -> bool:
+    """Whether a file that was found in a folder is meant as a structure."""
+    return is_structure_name(os.fspath(path))
+
+
 def structure_files(argument: PathLike) -> list[str]:
     """The structure files in a folder; any other argument as it is."""
     if not Path(argument).is_dir():
         return [os.fspath(argument)]
-    return [str(path) for path in files_under(Path(argument)) if is_structure_name(path.name)]
-
-
-@contextmanager
-def replacing(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
-    """A scratch path to write to, which becomes `path` only if the block succeeds."""
-    target = Path(path)
-    if target.exists() and not overwrite:
-        raise InputError(f"{target} exists; choose another name or pass --overwrite")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    return [str(path) for path in files_under(Path(argument)) if is_structure_file(path)]
 
 
 def _too_large(name: str, limit: int) -> InputError:

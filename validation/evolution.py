@@ -13,10 +13,10 @@ from qsdb.evolution.alignment import Alignment, decode
 from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
 from qsdb.evolution.mapping import place
-from qsdb.files import replacing
 from qsdb.ingest.evolution import VERSION
 from qsdb.interface.burial import Burial, bury
 from qsdb.interface.surface import chain_surface
+from qsdb.outputs import replacing
 from qsdb.structure.model import IDENTITY, Chain
 from qsdb.structure.read import read_structure
 

@@ -15,9 +15,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.common import SCRATCH
-from qsdb.database.connection import Database
-from qsdb.database.loading import load_structures
-from qsdb.database.templates import Limits, Query, find_templates
 from qsdb.modelling.draft import Threading
 from qsdb.modelling.template import matched_template
 from qsdb.ranking.dataset import draw_targets
@@ -25,6 +22,9 @@ from qsdb.ranking.ranker import MAX_IDENTITY
 from qsdb.scoring.graph import assembly_graph
 from qsdb.scoring.qs import score_against
 from qsdb.sequence.align import align
+from qsdb.store.connection import Database
+from qsdb.store.loading import load_structures
+from qsdb.store.templates import Limits, Query, find_templates
 from qsdb.structure.model import CA, Assembly, Chain
 from qsdb.structure.operators import apply
 from qsdb.structure.read import read_structure

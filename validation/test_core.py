@@ -10,10 +10,10 @@ from sklearn.metrics import adjusted_rand_score
 import qsdb
 from benchmarks.common import DATA, archive_db, entry_file
 from qsdb.api.inputs import load_assembly
-from qsdb.database.loading import load_graphs
 from qsdb.files import read_bytes
 from qsdb.scoring.graph import assembly_graph
 from qsdb.scoring.qs import score_against, score_pairs
+from qsdb.store.loading import load_graphs
 from qsdb.structure.model import CB
 from qsdb.structure.read import read_structure
 

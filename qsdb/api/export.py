@@ -15,11 +15,11 @@ import duckdb
 import polars as pl
 
 from qsdb import sql
-from qsdb.database.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.database.selection import keep_representatives, select
-from qsdb.database.writers import FORMATS, Writer, Written
 from qsdb.errors import InputError, QsdbError
 from qsdb.files import PathLike
+from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.store.selection import keep_representatives, select
+from qsdb.store.writers import FORMATS, Writer, Written
 
 MANIFEST = "manifest.json"
 MEMORY = "4GB"  # DuckDB would otherwise keep every block that it reads, up to most of the machine's memory
@@ -73,7 +73,7 @@ def export(
         database.connection.execute(f"set memory_limit = '{MEMORY}'; set threads = {min(threads, MAX_WRITERS):d}")
     with database.connection.cursor() as connection:
         connection.execute("use qsdb")
-        is_unpacked = dict(database.sql(sql.text("export/relations")).rows())
+        is_unpacked = dict(database.sql(sql.text("queries/export/relations")).rows())
         names = _table_names([*is_unpacked], tables or ([] if fasta or mmcif or trees or split else ["all"]))
         select(database, connection, ids, clusters, query)
         if non_redundant:
@@ -134,7 +134,7 @@ def _write(work: list[Written], scratch: Path, target: Path) -> list[dict[str, A
 
 def _provenance(database: Database) -> dict[str, Any]:
     facts = database.sql("select version as format_version, written_by, signature from qsdb_format").row(0, named=True)
-    stages = dict(database.sql("select stage, version from stage_versions order by stage").rows())
+    stages = dict(database.query("stage_versions").rows())
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {name: version(name) for name in ("qsdb", "duckdb")},

@@ -22,7 +22,7 @@ from qsdb.structure.model import Assembly, Chain
 from qsdb.structure.operators import invert
 
 if TYPE_CHECKING:
-    from qsdb.database.connection import Database
+    from qsdb.store.connection import Database
 
 Sides = list[tuple[Surface, np.ndarray]]  # each chain, and the area that its residues bury
 

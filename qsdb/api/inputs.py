@@ -15,7 +15,7 @@ from qsdb.structure.read import read_structure
 from qsdb.structure.recipes import as_deposited
 
 if TYPE_CHECKING:
-    from qsdb.database.connection import Database
+    from qsdb.store.connection import Database
 
 logger = logging.getLogger("qsdb")
 
@@ -37,8 +37,8 @@ def load_structure(
     if os.sep in text or is_structure_name(text) or is_structure_name(head):
         raise InputError(f"there is no file {head if is_structure_name(head) else text}")
 
-    from qsdb.database.connection import as_database
-    from qsdb.database.loading import load_structures
+    from qsdb.store.connection import as_database
+    from qsdb.store.loading import load_structures
 
     try:
         database = as_database(db)

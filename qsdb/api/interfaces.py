@@ -10,18 +10,19 @@ import numpy as np
 import polars as pl
 
 from qsdb.api.inputs import load_assembly, load_structure
-from qsdb.database.rows import interface_id
 from qsdb.errors import InputError
-from qsdb.files import PathLike, replacing, structure_files
+from qsdb.files import PathLike, structure_files
 from qsdb.interface.classifier import Classifier, feature_frame
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
+from qsdb.outputs import replacing
+from qsdb.store.rows import interface_id
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import IDENTITY, Structure
 
 if TYPE_CHECKING:
-    from qsdb.database.connection import Database
     from qsdb.evolution.evidence import Evidence
+    from qsdb.store.connection import Database
 
 logger = logging.getLogger("qsdb")
 

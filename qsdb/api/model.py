@@ -12,18 +12,19 @@ import numpy as np
 import polars as pl
 
 from qsdb.api.templates import Sequences, make_limits, read_queries, why_no_templates
-from qsdb.database.connection import Database, as_database
-from qsdb.database.loading import load_structures
-from qsdb.database.templates import Lookup, find_templates
 from qsdb.errors import InputError
-from qsdb.files import PathLike, replacing
+from qsdb.files import PathLike
 from qsdb.modelling.build import Model, build_model
 from qsdb.modelling.draft import Origin, UnusableTemplate
 from qsdb.modelling.quality import find_faults
 from qsdb.modelling.residues import require_extra
 from qsdb.modelling.template import matched_template
 from qsdb.modelling.write import model_text
+from qsdb.outputs import replacing
 from qsdb.ranking.predict import predict_qs
+from qsdb.store.connection import Database, as_database
+from qsdb.store.loading import load_structures
+from qsdb.store.templates import Lookup, find_templates
 
 DOUBTFUL = 0.3  # predicted QS-score
 

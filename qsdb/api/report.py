@@ -9,16 +9,17 @@ from pathlib import Path
 import polars as pl
 
 from qsdb import sql
-from qsdb.database.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.database.selection import resolve_clusters
-from qsdb.database.trees import load_trees
 from qsdb.errors import InputError
-from qsdb.files import PathLike, replacing
+from qsdb.files import PathLike
+from qsdb.outputs import replacing
 from qsdb.plots.cluster import cluster_figure
 from qsdb.plots.lookup import CONSERVED, MAX_GEOMETRIES, template_tree
 from qsdb.plots.overview import count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
+from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.store.selection import resolve_clusters
+from qsdb.store.trees import load_trees
 
 _PAGES = ("html", "htm")
 
@@ -117,19 +118,19 @@ def _on_database(database: Database, threshold: float) -> Parts:
             "stoichiometries",
             "Stoichiometries",
             "The commonest, each counted once in a sequence cluster.",
-            count_figure(database.sql(sql.text("report/stoichiometries"))),
+            count_figure(database.sql(sql.text("queries/report/stoichiometries"))),
         ),
         Section(
             "symmetries",
             "Symmetries",
             "The commonest among oligomers, counted in the same way. H is a helix.",
-            count_figure(database.sql(sql.text("report/symmetries"))),
+            count_figure(database.sql(sql.text("queries/report/symmetries"))),
         ),
         Section(
             "heterogeneous_clusters",
             "The most heterogeneous clusters",
             "Give a cluster id to qsdb report to see its tree.",
-            database.sql(sql.text("report/heterogeneous_clusters"), {"threshold": threshold}),
+            database.sql(sql.text("queries/report/heterogeneous_clusters"), {"threshold": threshold}),
         ),
     ]
     return f"Quaternary structure in {database.path.name}", lead, sections
@@ -140,7 +141,9 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
     trees, names, leads, sections = dict(load_trees(database.connection, ids)), [], [], []
     for cluster_id in ids:
         cluster = database.sql("from clusters where cluster_id = ?", [cluster_id]).row(0, named=True)
-        members = database.sql(sql.text("report/cluster_members"), {"cluster": cluster_id, "threshold": threshold})
+        members = database.sql(
+            sql.text("queries/report/cluster_members"), {"cluster": cluster_id, "threshold": threshold}
+        )
         structures = members.unique("structure_id", keep="first", maintain_order=True)
         names.append(cluster["name"])
         leads.append(

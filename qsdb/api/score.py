@@ -15,7 +15,7 @@ from qsdb.structure.model import MIN_LENGTH, why_left_out
 if TYPE_CHECKING:
     import polars as pl
 
-    from qsdb.database.connection import Database
+    from qsdb.store.connection import Database
 
 _BATCH = 100
 

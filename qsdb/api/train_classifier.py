@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from qsdb import sql
-from qsdb.database.connection import Database, as_database
+from qsdb.csv_text import FORMULA_START
 from qsdb.errors import InputError
 from qsdb.evolution.evidence import FEATURES as EVIDENCE_FEATURES
 from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
-from qsdb.files import FORMULA_START, PathLike
+from qsdb.files import PathLike
 from qsdb.interface.classifier import TREES_FILE, WEIGHTS_FILE, feature_frame
 from qsdb.interface.features import FEATURES
 from qsdb.interface.lattice import operator_names
@@ -24,6 +24,7 @@ from qsdb.interface.tables import parse_label, read_table
 from qsdb.interface.training import cross_validate, fit_classifier, rank_features
 from qsdb.learning.folds import family_folds, sequence_families
 from qsdb.learning.metrics import binary_metrics, matched_weights
+from qsdb.store.connection import Database, as_database
 from qsdb.structure.model import Structure
 from qsdb.structure.read import read_structure
 
@@ -175,7 +176,7 @@ def _assembly_rows(database: Database, assemblies: PathLike | None) -> pl.DataFr
             raise InputError(f"{place}: {error}") from None
     if unknown := set(listed) - set(database.sql("select assembly_id from assemblies")["assembly_id"]):
         raise InputError(f"{assemblies} lists assembly {min(unknown)}, which {database.path} does not have")
-    rows = database.sql(sql.text("interfaces/queries/training_rows"), {"listed": listed or [""]})
+    rows = database.sql(sql.text("queries/training_rows"), {"listed": listed or [""]})
     if rows.is_empty():
         raise InputError(f"{database.path} has no trusted assembly with measured interfaces; build it with them")
     return rows

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from qsdb.database.connection import Database, as_database
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import Settings, batch_search
@@ -18,6 +17,7 @@ from qsdb.ranking.dataset import Case, collect_cases, draw_targets, relate_targe
 from qsdb.ranking.evaluation import compare_rankings
 from qsdb.ranking.ranker import FILES
 from qsdb.ranking.training import Validation, cross_validate, features_alone, fit_predictor, fit_ranker
+from qsdb.store.connection import Database, as_database
 
 MAX_TARGETS = 3000
 ALIGNMENT_E_VALUE = 1e-5

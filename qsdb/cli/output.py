@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from qsdb.cli.options import Format
-from qsdb.files import FORMULA_START
+from qsdb.csv_text import FORMULA_START
 
 if TYPE_CHECKING:
     import polars as pl

@@ -11,7 +11,8 @@ from isal import igzip
 
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import GAP, Alignment, breaks_of, decode
-from qsdb.files import PathLike, read_text, replacing
+from qsdb.files import PathLike, read_text
+from qsdb.outputs import replacing
 from qsdb.sequence.alphabet import encode
 
 MAX_COLUMNS = 10_000

@@ -1,6 +1,6 @@
 """The classifier as two tables: boosted trees over an interface's structure, and weights for evolutionary evidence.
 
-`sql/interfaces/` computes the same from the same tables.
+The macro `classifier_log_odds` computes the same from the same tables.
 """
 
 from dataclasses import dataclass

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from qsdb.errors import InputError
-from qsdb.files import replacing
 from qsdb.interface.burial import MIN_BURIED, Burial, Side
+from qsdb.outputs import replacing
 from qsdb.structure.model import IDENTITY, Assembly
 from qsdb.structure.write import mmcif_block, to_gemmi
 

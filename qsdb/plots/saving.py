@@ -5,7 +5,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from qsdb.errors import InputError
-from qsdb.files import PathLike, replacing
+from qsdb.files import PathLike
+from qsdb.outputs import replacing
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from qsdb.database.connection import Database
-from qsdb.database.loading import load_structures
-from qsdb.database.templates import Lookup
 from qsdb.evolution.couplings import agreement, find_couplings
 from qsdb.evolution.pairing import pair_by_species
+from qsdb.store.connection import Database
+from qsdb.store.loading import load_structures
+from qsdb.store.templates import Lookup
 from qsdb.structure.operators import apply
 
 MAX_SUBUNITS = 60  # of a template; symmetry repeats what the others would show

@@ -13,8 +13,6 @@ import polars as pl
 
 from qsdb import sql
 from qsdb.components import components
-from qsdb.database.connection import Database
-from qsdb.database.templates import Limits, Lookup, Query, find_templates, match_stored
 from qsdb.evolution.alignment import Alignment
 from qsdb.interface.surface import SURFACE_SHARE
 from qsdb.ranking.coevolution import coevolution_agreements
@@ -23,6 +21,8 @@ from qsdb.ranking.predictor import Example
 from qsdb.ranking.ranker import MAX_IDENTITY
 from qsdb.ranking.stored import load_sites
 from qsdb.ranking.table import Described, describe, lattices
+from qsdb.store.connection import Database
+from qsdb.store.templates import Limits, Lookup, Query, find_templates, match_stored
 
 REDUNDANT_IDENTITY, REDUNDANT_COVERAGE = 0.3, 0.6
 
@@ -45,7 +45,7 @@ class Case:
 
 def draw_targets(database: Database, *, limit: int, seed: int = 0) -> pl.DataFrame:
     """`target_id`, `entry_id`, `state` and `sequences`, the best resolved first; past `limit`, a seeded sample."""
-    targets = database.sql(sql.text("ranking/targets"))
+    targets = database.sql(sql.text("queries/ranking/targets"))
     return targets[np.sort(np.random.default_rng(seed).permutation(len(targets))[:limit])]
 
 

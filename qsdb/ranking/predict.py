@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from qsdb.database.connection import Database
-from qsdb.database.templates import Lookup
 from qsdb.files import PathLike
 from qsdb.ranking.ranker import MAX_IDENTITY, load_ranker
 from qsdb.ranking.table import describe
+from qsdb.store.connection import Database
+from qsdb.store.templates import Lookup
 
 DEPOSITED_ACCURACY = 0.85  # about how often a deposited assembly agrees with a curated one
 

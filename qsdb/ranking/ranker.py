@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from qsdb import sql
-from qsdb.database.connection import Database
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.ranking.predictor import Predictor
 from qsdb.ranking.stored import registered
+from qsdb.store.connection import Database
 
 MAX_IDENTITY = 0.95  # of the templates that a ranker is trained on
 SHIPPED = Path(__file__).with_name("data")
@@ -39,7 +39,7 @@ class Ranker:
             raise InputError(f"the ranker needs a feature {min(missing)!r} that this qsdb lacks; train it again")
         frames = {"ranker_trees": self.trees, "ranker_weights": self.weights}
         with registered(database.connection, ranked_rows=rows.select(sorted(used)).with_row_index("row_id"), **frames):
-            return database.connection.execute(sql.text("ranking/predict")).fetchnumpy()["predicted_qs"]
+            return database.connection.execute(sql.text("queries/ranking/predict")).fetchnumpy()["predicted_qs"]
 
     def save(self, folder: Path) -> None:
         for name, table in zip(FILES, (self.trees, self.weights, self.predictor.to_table()), strict=True):

@@ -8,10 +8,10 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.database.connection import Database
-from qsdb.database.loading import fetch_rows, load_chains
 from qsdb.homology.matching import Match, Subunit
 from qsdb.ranking.footprints import Site, aligned_residues
+from qsdb.store.connection import Database
+from qsdb.store.loading import fetch_rows, load_chains
 
 _AREA_UNIT = 0.1  # Å²
 _SITE_COLUMNS = pl.Schema(
@@ -50,8 +50,8 @@ def load_sites(
     wanted = pl.DataFrame(rows, _SITE_COLUMNS, orient="row").with_row_index("site")
     entries = templates["entry_id"].unique().to_list()
     with registered(database.connection, ranked_sites=wanted, ranked_forms=forms):
-        stored = fetch_rows(database.connection, sql.text("ranking/chains"), entries)
-        sides = database.connection.sql(sql.text("ranking/sides"), params={"ids": entries}).pl()
+        stored = fetch_rows(database.connection, sql.text("queries/ranking/chains"), entries)
+        sides = database.connection.sql(sql.text("queries/ranking/sides"), params={"ids": entries}).pl()
 
     chains = {(chain["entry_id"], chain["chain_index"]): chain for chain in stored}
     burials = np.zeros((len(units), max(len(chain["sequence"]) for chain in stored)))

@@ -16,7 +16,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from qsdb.database.connection import Database
 from qsdb.errors import InputError
 from qsdb.learning.folds import family_folds, splits
 from qsdb.learning.trees import Trees, tree_table
@@ -25,6 +24,7 @@ from qsdb.ranking.evaluation import first_ranked
 from qsdb.ranking.predictor import Predictor, train_predictor
 from qsdb.ranking.ranker import Ranker
 from qsdb.ranking.table import NEEDS_AREAS
+from qsdb.store.connection import Database
 
 # Columns of a table of models that are no features.
 LABELS = ("lookup", "target_id", "state", "has_msa", "family", "weight", "fold", "assembly_id", "qs", "coevolution")

@@ -102,6 +102,8 @@ class Structure:
     resolution: float | None = None
     release_date: date | None = None
     revision_date: date | None = None
+    is_obsolete: bool = False  # withdrawn from the archive, or superseded
+    pose: int | None = None  # its number, from 1, in a file that holds several
     crystal: Crystal | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # the name of each assembly that cannot be built, and why
     has_unread_models: bool = False  # in a file that does not say what they are

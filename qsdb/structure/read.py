@@ -49,6 +49,11 @@ def parse_structure(data: bytes, path: str, *, min_length: int = MIN_LENGTH) -> 
         raise InputError(f"cannot use {path}: {' '.join(str(error).split())[:300]}") from None
 
 
+def parse_structures(data: bytes, path: str, *, min_length: int = MIN_LENGTH) -> list[Structure]:
+    """Every structure in the uncompressed content of the file at `path`."""
+    return [parse_structure(data, path, min_length=min_length)]
+
+
 def _parse(data: bytes) -> _Parsed:
     if not data or data.isspace():
         raise InputError("the file is empty")

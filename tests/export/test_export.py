@@ -8,9 +8,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import qsdb
-from qsdb.database import writers
-from qsdb.database.trees import ClusterTree
 from qsdb.sequence.fasta import read_fasta
+from qsdb.store import writers
+from qsdb.store.trees import ClusterTree
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import qsdb
-from qsdb.database.templates import Query, find_templates, match_stored
+from qsdb.store.templates import Query, find_templates, match_stored
 from tests.synthetic import text_of
 
 STRANGER = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFEVV"

@@ -60,8 +60,8 @@ def test_the_classifier_in_sql_is_scikit_learns():
     rows = made_up(1)
     estimator = training.boosting(rows, MODEL_FEATURES, 0)
     connection = duckdb.connect()
-    for name in ("tables/classifier", "views/10_tree_sums", "views/20_classifier_log_odds"):
-        connection.execute(sql.text(f"interfaces/{name}"))
+    for name in ("schema/classifier", "views/10_tree_sums", "views/20_classifier_log_odds"):
+        connection.execute(sql.text(name))
     connection.register("nodes", tree_table(estimator, MODEL_FEATURES).with_columns(uses_b_factors=True))
     connection.register("examples", rows.select(FEATURES).with_row_index("interface_id").with_columns(entry_id=0))
     connection.execute("insert into classifier_trees by name from nodes")

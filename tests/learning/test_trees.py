@@ -33,7 +33,7 @@ def test_tables_predict_as_scikit_learn_in_python_and_in_sql(name):
     table, rows, expected = fitted(name)
     assert Trees(table).predict(rows) == pytest.approx(expected, abs=1e-9)
     connection = duckdb.connect()
-    connection.execute(sql.text("interfaces/views/10_tree_sums"))
+    connection.execute(sql.text("views/10_tree_sums"))
     connection.register("model", table)
     for each in (rows, rows.fill_nan(None)):
         connection.register("examples", each.with_row_index("row_id"))

@@ -1,10 +1,10 @@
 import numpy as np
 
 import qsdb
-from qsdb.database.templates import Query, find_templates
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.ranking.coevolution import coevolution_agreements
 from qsdb.sequence.alphabet import encode
+from qsdb.store.templates import Query, find_templates
 
 
 def test_couplings_across_the_interface_raise_the_agreement(sample_db, sample_structure):

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 import qsdb
-from qsdb.database.templates import Limits, Query, find_templates
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.interface.surface import buried_areas, chain_surface
 from qsdb.ranking import table
@@ -13,6 +12,7 @@ from qsdb.ranking.predict import predict_qs
 from qsdb.ranking.predictor import Example, Predictor, make_profile, train_predictor
 from qsdb.ranking.ranker import load_ranker
 from qsdb.sequence.alphabet import encode
+from qsdb.store.templates import Limits, Query, find_templates
 from qsdb.structure.secondary import secondary_structure
 
 

@@ -14,7 +14,7 @@ THRESHOLDS = [0, 0.1, 0.25, 0.3, 0.5, 0.7, 0.85, 1]
 def families():
     """A database of random score matrices, half of them full of ties, and those matrices."""
     rng, connection, matrices = np.random.default_rng(0), duckdb.connect(), {}
-    connection.execute("".join(map(sql.text, sql.names("tables") + sql.names("views"))))
+    connection.execute("".join(map(sql.text, sql.names("schema") + sql.names("views"))))
     job = Job(connection, None, [], {})
     flags = dict.fromkeys(("is_software", "is_helical"), False)
     flags |= dict.fromkeys(("assembly_index", "peptide_count", "nucleic_acid_count", "trace_count"), 0)

@@ -14,15 +14,15 @@ import numpy as np
 import polars as pl
 
 from qsdb import sql
-from qsdb.database.connection import DEFAULT_THRESHOLD, Database
-from qsdb.database.loading import load_chains, load_graphs
-from qsdb.database.rows import Row, sequence_id
 from qsdb.evolution.alignment import Alignment
 from qsdb.homology.geometry import cluster_geometries, score_table
 from qsdb.homology.hits import E_VALUE, Hits, find_hits
 from qsdb.homology.matching import Match, match_assembly
 from qsdb.homology.prefilter import Library, make_library
 from qsdb.scoring.graph import Graph
+from qsdb.store.connection import DEFAULT_THRESHOLD, Database
+from qsdb.store.loading import load_chains, load_graphs
+from qsdb.store.rows import Row, sequence_id
 from qsdb.structure.composition import oligomeric_state, stoichiometry
 from qsdb.structure.contacts import Interface, find_contacts
 
@@ -105,7 +105,7 @@ def match_stored(database: Database, lookup: Lookup, assembly_id: str) -> Match 
 def assemblies_with(database: Database, hits: Iterable[Hits], limits: Limits) -> pl.DataFrame:
     """The assemblies, released in time, that hold any of the sequences found."""
     ids = {sequence_id(sequence) for found in hits for sequence in found}
-    stored = database.sql(sql.text("templates/candidates"), {"ids": sorted(ids) or [""]})
+    stored = database.sql(sql.text("queries/templates/candidates"), {"ids": sorted(ids) or [""]})
     return stored.filter(pl.col("release_date") < limits.released_before) if limits.released_before else stored
 
 
@@ -155,7 +155,7 @@ def _look_up(database: Database, queries: Sequence[Query], hits: list[list[Hits]
         described += _clustered([row for row, _ in found], matches[-1], limits.threshold)
     frame = pl.DataFrame(described, pl.Schema(_MATCH_COLUMNS)).join(stored.drop("sequence_ids"), on="assembly_id")
     database.connection.register("found_templates", frame.with_columns(composition="stoichiometry"))
-    templates = database.sql(sql.text("templates/consensus"), {"closeness": CLOSENESS})
+    templates = database.sql(sql.text("queries/templates/consensus"), {"closeness": CLOSENESS})
     database.connection.unregister("found_templates")
     for family, query in enumerate(queries):
         yield Lookup(query, templates.filter(family=family).drop("family"), matches[family], hits[family])

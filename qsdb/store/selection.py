@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.database.connection import Database
 from qsdb.errors import InputError
 from qsdb.ids import pdb_id
+from qsdb.store.connection import Database
 
 _ASSEMBLIES = "(from selected_assemblies)"
 _ENTRIES = "(from selected_entries)"
@@ -56,7 +56,7 @@ def select(
 
 def keep_representatives(connection: DuckDBPyConnection, threshold: float) -> None:
     """Narrow the selection to one assembly for each QS cluster, as listed in the temporary table `representatives`."""
-    connection.execute(sql.text("export/representatives"), {"threshold": threshold})
+    connection.execute(sql.text("queries/export/representatives"), {"threshold": threshold})
     _narrow(connection, assembly_id=[row[0] for row in connection.sql("from representatives").fetchall()])
 
 

@@ -49,6 +49,7 @@ class Database:
             raise DatabaseError(
                 f"{self.path} has format {version}, newer than this qsdb's {sql.FORMAT_VERSION}; upgrade qsdb"
             )
+        self.format: int = version
         if not is_complete:
             raise DatabaseError(f"{self.path} is the work file of an unfinished build; run that `qsdb build` again")
 
@@ -75,6 +76,10 @@ class Database:
         # Sums come as decimals, which JSON would turn into text.
         decimals = {name: kind for name, kind in rows.schema.items() if isinstance(kind, pl.Decimal)}
         return rows.cast({name: pl.Float64 if kind.scale else pl.Int128 for name, kind in decimals.items()})
+
+    def query(self, name: str, parameters: Parameters = None) -> "pl.DataFrame":
+        """The rows of one of qsdb's own files in `sql/queries`, as it is written for this file's format."""
+        return self.sql(sql.text(f"queries/{name}", self.format), parameters)
 
     def relation(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """The same as a DuckDB relation, to stream a result that is too large for memory."""
@@ -128,7 +133,7 @@ class Database:
 
         rows = []
         for name in sql.names("checks"):
-            query = sql.text(name)
+            query = sql.text(name, self.format)
             faults = self.sql(query)
             rule = query.partition("\n")[0].removeprefix("-- ")
             rows.append((name.rpartition("/")[2], len(faults), str(faults.row(0)) if len(faults) else None, rule))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import qsdb
-from qsdb.database.loading import load_graphs, load_structures
 from qsdb.scoring.graph import assembly_graph
 from qsdb.scoring.qs import score_against
+from qsdb.store.loading import load_graphs, load_structures
 
 
 def assert_same(found, expected):

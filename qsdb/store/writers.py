@@ -13,9 +13,9 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.database.connection import quote
-from qsdb.database.selection import SELECTED_CLUSTERS, condition_on
-from qsdb.files import FORMULA_START
+from qsdb.csv_text import FORMULA_START
+from qsdb.store.connection import quote
+from qsdb.store.selection import SELECTED_CLUSTERS, condition_on
 
 FORMATS = {"parquet": "format parquet", "csv": "format csv", "tsv": "format csv, delimiter '\t'"}
 PART_ATOMS = 20_000_000
@@ -40,7 +40,7 @@ class Writer:
     @cached_property
     def parts(self) -> list[tuple[str, str]]:
         """The first and last entry of each run that is unpacked at once."""
-        return self.connection.execute(sql.text("export/entry_parts"), {"atoms": PART_ATOMS}).fetchall()
+        return self.connection.execute(sql.text("queries/export/entry_parts"), {"atoms": PART_ATOMS}).fetchall()
 
     def table(self, name: str, *, is_unpacked: bool) -> Written:
         """One file, or a folder of numbered ones for a view that is too large to join in memory."""
@@ -56,7 +56,7 @@ class Writer:
 
     def fasta(self) -> Written:
         path, count = self.folder / "sequences.fasta", 0
-        rows = self.connection.execute(sql.text("export/fasta"))
+        rows = self.connection.execute(sql.text("queries/export/fasta"))
         with path.open("w", encoding="utf-8", newline="\n") as stream:
             while batch := rows.fetchmany(10_000):
                 stream.writelines(record for (record,) in batch)
@@ -64,7 +64,7 @@ class Writer:
         yield path, count
 
     def mmcif(self) -> Written:
-        from qsdb.database.loading import load_structures
+        from qsdb.store.loading import load_structures
         from qsdb.structure.write import mmcif_block, to_gemmi
 
         (self.folder / "mmcif").mkdir()
@@ -85,7 +85,7 @@ class Writer:
                     yield path, model[0].count_atom_sites()
 
     def trees(self) -> Written:
-        from qsdb.database.trees import load_trees
+        from qsdb.store.trees import load_trees
 
         (self.folder / "trees").mkdir()
         batches = self.connection.sql(
@@ -104,7 +104,7 @@ class Writer:
     def splits(self, *, test_share: float, identity: float, seed: int, threads: int) -> Written:
         from qsdb.homology.splits import split_entries
 
-        entries = self.connection.sql(sql.text("export/entry_sequences")).pl()
+        entries = self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
         groups, is_test = split_entries(
             entries["sequences"].to_list(), test_share=test_share, identity=identity, seed=seed, threads=threads
         )

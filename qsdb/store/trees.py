@@ -7,7 +7,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.database.loading import fetch_rows
+from qsdb.store.loading import fetch_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,8 @@ class ClusterTree:
 def load_trees(connection: DuckDBPyConnection, cluster_ids: Iterable[str]) -> Iterator[tuple[str, ClusterTree]]:
     """Of those clusters that have two or more oligomers."""
     ids = list(cluster_ids)
-    scores = {row["cluster_id"]: row for row in fetch_rows(connection, sql.text("export/matrices"), ids)}
-    for row in fetch_rows(connection, sql.text("export/trees"), ids):
+    scores = {row["cluster_id"]: row for row in fetch_rows(connection, sql.text("queries/export/matrices"), ids)}
+    for row in fetch_rows(connection, sql.text("queries/export/trees"), ids):
         matrix, cells, middles = np.eye(len(row["leaves"])), scores[row["cluster_id"]], row["positions"]
         matrix[cells["rows"], cells["columns"]] = matrix[cells["columns"], cells["rows"]] = cells["scores"]
         columns = middles - row["left_sizes"], middles, middles + row["right_sizes"], row["scores"]

@@ -7,8 +7,8 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.database.rows import Row, chain_from, interface_from
 from qsdb.scoring.graph import Graph, Member, make_member
+from qsdb.store.rows import Row, chain_from, interface_from
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Assembly, Chain, Crystal, Structure
 from qsdb.structure.symmetry import HELICAL
