@@ -13,6 +13,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
+from qsdb.ingest.progress import progress_bar
 from qsdb.ingest.workers import Workers
 
 Rows = Mapping[str, Sequence[Mapping[str, Any]]]  # by table
@@ -65,20 +66,6 @@ class Job:
 
     def progress(self, label: str, total: float) -> AbstractContextManager[Callable[[float], None]]:
         return progress_bar(label, total, is_shown=self.show_progress)
-
-
-@contextmanager
-def progress_bar(label: str, total: float, *, is_shown: bool) -> Iterator[Callable[[float], None]]:
-    """A function that advances a bar on stderr."""
-    if not (is_shown and total):
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda amount: bar.advance(task, amount)
 
 
 def gathered(results: Iterable[tuple[Rows, float]], limit: float) -> Iterator[Rows]:

@@ -14,7 +14,7 @@ _MODULES = {
     "Database": "store.connection",
     "demo": "ingest.demo",
     "export": "api.export",
-    "fetch": "ingest.fetch",
+    "fetch": "ingest.fetch.mirror",
     "fingerprint": "api.fingerprint",
     "model": "api.model",
     "msa": "api.evolution",

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import qsdb
-import qsdb.ingest.archive
+import qsdb.ingest.fetch.archive
 
 
 class Server(ThreadingHTTPServer):
@@ -65,7 +65,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(params=["divided", "entries"])
 def server(request, monkeypatch):
-    monkeypatch.setattr(qsdb.ingest.archive, "_FIRST_WAIT", 0)
+    monkeypatch.setattr(qsdb.ingest.fetch.archive, "_FIRST_WAIT", 0)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with Server(request.param) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

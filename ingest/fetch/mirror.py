@@ -16,8 +16,8 @@ from qsdb.errors import InputError, QsdbError
 from qsdb.files import PathLike
 from qsdb.id_lists import read_id_list
 from qsdb.ids import entry_id_of, pdb_id
-from qsdb.ingest.archive import DEFAULT_URL, Archive, NotFoundError
-from qsdb.ingest.job import progress_bar
+from qsdb.ingest.fetch.archive import DEFAULT_URL, Archive, NotFoundError
+from qsdb.ingest.progress import progress_bar
 from qsdb.outputs import replacing
 
 OBSOLETE_FOLDER = ".obsolete"  # hidden, so that builds pass it by

@@ -1,0 +1,1 @@
+"""Downloading entries from a wwPDB server into a mirror."""
