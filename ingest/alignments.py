@@ -10,7 +10,7 @@ import polars as pl
 from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.evolution import search
-from qsdb.evolution.evidence import SAME_PROTEIN
+from qsdb.evolution.evidence import IDENTITY_MARGIN
 from qsdb.evolution.formats import MAX_COLUMNS, write_a3m
 from qsdb.evolution.mapping import MIN_IDENTITY
 from qsdb.ingest.evolution_rows import describe_files
@@ -80,7 +80,7 @@ def _match(sequences: pl.DataFrame, files: pl.DataFrame, threads: int) -> pl.Dat
     best = (
         pl.DataFrame(hits, list(columns), orient="row")
         .cast(pl.Schema(columns))
-        .filter(pl.col("identity") >= pl.col("identity").max().over("chain") - SAME_PROTEIN)
+        .filter(pl.col("identity") >= pl.col("identity").max().over("chain") - IDENTITY_MARGIN)
         .sort("bits", "file", descending=True)
         .group_by("chain")
         .head(_FILES_PER_SEQUENCE)

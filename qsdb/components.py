@@ -1,4 +1,4 @@
-"""The connected components of a graph."""
+"""Connected components. SciPy's take longer to import, and to set up for a small graph, than a score takes."""
 
 import numpy as np
 
@@ -6,25 +6,21 @@ from qsdb.kernels import kernel
 
 
 def components(links: np.ndarray, count: int) -> np.ndarray:
-    """The component of each of `count` nodes, numbered from 0 in the order of their first nodes.
-
-    The first two columns of `links` are the nodes that each row joins. SciPy's function gives the same, but takes
-    longer to import than a score takes to compute.
-    """
-    if not len(links):
-        return np.arange(count)
-    return _label(np.array(links[:, :2], np.int64, order="C"), count)
+    """The component of each of `count` nodes, given (L, 2) links; numbered from 0 in the order of their first nodes."""
+    return _label(np.array(links, np.int64, order="C").reshape(len(links), 2), count)
 
 
-@kernel(boundscheck=True)
+@kernel
 def _label(links: np.ndarray, count: int) -> np.ndarray:
-    """Union-find in which a component's root is its first node."""
+    """Union-find in which a node's parent is never above it."""
     parents = np.arange(count)
-    for link in links:
-        a = _root(parents, link[0])
-        b = _root(parents, link[1])
+    for link in range(len(links)):
+        a, b = links[link, 0], links[link, 1]
+        if min(a, b) < 0 or max(a, b) >= count:
+            raise IndexError("a link names a node that the graph does not have")
+        a, b = _root(parents, a), _root(parents, b)
         parents[max(a, b)] = min(a, b)
-    labels = np.empty(count, np.int64)
+    labels = np.empty(count, np.int32)
     found = 0
     for node in range(count):
         if parents[node] == node:
@@ -35,7 +31,7 @@ def _label(links: np.ndarray, count: int) -> np.ndarray:
     return labels
 
 
-@kernel(boundscheck=True)
+@kernel(inline="always")
 def _root(parents: np.ndarray, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]

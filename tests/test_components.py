@@ -7,18 +7,16 @@ from qsdb.components import components
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_components_are_scipys(seed):
+def test_equals_scipy_in_its_numbering(seed):
     rng = np.random.default_rng(seed)
-    count = rng.integers(1, 60)
-    links = rng.integers(count, size=(rng.integers(count + 1), 3), dtype=np.int32)
-    graph = coo_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(count, count))
+    count = int(rng.integers(1, 200))
+    links = rng.integers(count, size=(rng.integers(count), 2))
+    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
     assert components(links, count).tolist() == connected_components(graph, directed=False)[1].tolist()
 
 
-def test_nodes_without_links_stand_alone():
+def test_no_links_and_bad_links():
     assert components(np.array([]), 3).tolist() == [0, 1, 2]
-
-
-def test_a_link_to_no_node_is_refused():
+    assert components(np.array([]), 0).tolist() == []
     with pytest.raises(IndexError):
-        components(np.array([[0, 3]]), 3)
+        components(np.array([(0, 3)]), 3)

@@ -24,7 +24,7 @@ from qsdb.structure.operators import invert
 if TYPE_CHECKING:
     from qsdb.store.connection import Database
 
-Sides = list[tuple[Surface, np.ndarray]]  # each chain, and the area that its residues bury
+BuriedAreas = list[tuple[Surface, np.ndarray]]  # each chain, and the area that its residues bury
 
 _LABELS = {"source": pl.String, "chain_a": pl.String, "chain_b": pl.String}
 _CURVE = {"threshold": pl.Float64, "sequences": pl.Int64} | dict.fromkeys(("ratio", "p_value", "score"), pl.Float64)
@@ -93,10 +93,10 @@ class _Contacts:
     """An assembly's protein chains, and what they bury of each other."""
 
     def __init__(self, chains: Sequence[Chain], assembly: Assembly) -> None:
-        copies = np.flatnonzero([chains[index].kind == "protein" for index in assembly.chains])
-        self.members, self.names = assembly.chains[copies].tolist(), [assembly.copy_ids[k] for k in copies]
         self.finder = InterfaceFinder(chains)
-        self.edges = self.finder.edges(assembly.chains[copies], assembly.operators[copies]).tolist()
+        copies, edges = self.finder.assembly_edges(assembly)
+        self.members, self.names = assembly.chains[copies].tolist(), [assembly.copy_ids[k] for k in copies]
+        self.edges = edges.tolist()
         self.surface = cache(lambda index: chain_surface(chains[index]))
 
     def find(self, names: Sequence[str], source: str) -> set[str]:
@@ -105,14 +105,14 @@ class _Contacts:
                 raise InputError(f"{source} has no protein chain {name}; it has: {', '.join(self.names[:60])}")
         return set(names)
 
-    def interfaces(self, between: set[str] | None = None) -> Iterator[tuple[str | None, str | None, Sides]]:
+    def interfaces(self, between: set[str] | None = None) -> Iterator[tuple[str | None, str | None, BuriedAreas]]:
         seen = set()
         for a, b, index in self.edges:
             if index not in seen and between in (None, {self.names[a], self.names[b]}):
                 seen.add(index)
                 yield self.names[a], self.names[b], self._sides([(a, [(index, True)]), (b, [(index, False)])])
 
-    def environments(self) -> Sides:
+    def environments(self) -> BuriedAreas:
         """Each chain with all its partners; copies that have the same partners count once."""
         partners = defaultdict(list)
         for a, b, index in self.edges:
@@ -120,7 +120,7 @@ class _Contacts:
             partners[b].append((index, False))
         return self._sides(list({tuple(sorted(own)): (copy, own) for copy, own in partners.items()}.values()))
 
-    def _sides(self, copies: list[tuple[int, list[tuple[int, bool]]]]) -> Sides:
+    def _sides(self, copies: list[tuple[int, list[tuple[int, bool]]]]) -> BuriedAreas:
         sides = []
         for copy, own in copies:
             surface = self.surface(self.members[copy])

@@ -16,6 +16,7 @@ from qsdb.store.connection import Database, as_database
 from qsdb.store.loading import load_graphs
 from qsdb.store.rows import sequence_id
 from qsdb.store.templates import Query, assemblies_with, search_queries
+from qsdb.structure.composition import is_unidentified
 
 _BATCH_CHAINS = 4_000  # of the assemblies in memory at once
 
@@ -42,7 +43,7 @@ def search(
     reference = load_graph(structure, db=database)
     # One sequence of each chain type finds all there is to find. A chain of unknown residues finds nothing.
     members = dict(zip(reference.types.tolist(), map(reference.members.__getitem__, reference.copies), strict=True))
-    query = Query(tuple(member.sequence for member in members.values() if member.sequence.isalpha()))
+    query = Query(tuple(member.sequence for member in members.values() if not is_unidentified(member.sequence)))
     (hits,) = search_queries(database, [query], limits, jobs)
     stored = _with_identities(assemblies_with(database, hits, limits), hits, sum(map(len, query.sequences)))
     stored = stored.filter(pl.col("closest") <= max_identity).sort("entry_id", "assembly_id")

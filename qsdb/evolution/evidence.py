@@ -11,8 +11,8 @@ from qsdb.evolution.couplings import FOLD_DISTANCE, MIN_SEPARATION, Couplings, f
 from qsdb.evolution.fingerprint import (
     FINGERPRINT_FEATURES,
     Conservation,
+    ConservedChain,
     Fingerprint,
-    Side,
     conservation,
     core_contrast,
     fingerprint,
@@ -27,8 +27,8 @@ from qsdb.interface.surface import Surface
 from qsdb.structure.model import Chain
 
 MIN_BURIED = 1.0  # Å² that put a residue in the interface
-SAME_PROTEIN = 0.05  # of identity, below that of the alignment that suits a chain best
-MAX_OVERLAP = 10  # columns that two chains may share and still be different parts of a query
+IDENTITY_MARGIN = 0.05  # of identity, below that of the alignment that suits a chain best
+MAX_SHARED_COLUMNS = 10  # columns that two chains may share and still be different parts of a query
 COVARIATION_FEATURES = ("covariation_pairs", *COUNT_THRESHOLDS, "coupling_mean")
 FEATURES = (*FINGERPRINT_FEATURES, "core_variability", *COVARIATION_FEATURES)
 NO_ALIGNMENT = "no alignment"
@@ -113,7 +113,9 @@ class Evidence:
             chain = surface.chain
             if known := self.conservation(chain.sequence):
                 residues = known.at(chain.positions)
-                sides.append(Side(residues, surface.relative_areas, buried > MIN_BURIED, self._distances(chain)))
+                sides.append(
+                    ConservedChain(residues, surface.relative_areas, buried > MIN_BURIED, self._distances(chain))
+                )
         return fingerprint(sides, seed=self.seed) if sides else no_fingerprint(NO_ALIGNMENT)
 
     def core_variability(self, chains: Iterable[tuple[Surface, np.ndarray]]) -> float | None:
@@ -159,7 +161,7 @@ class Evidence:
         self, one: Alignment, here: Placement, other: Alignment, there: Placement
     ) -> tuple[Couplings, np.ndarray, np.ndarray, bool]:
         a, b = here.span, there.span
-        if one is other and min(a.stop, b.stop) - max(a.start, b.start) > MAX_OVERLAP:
+        if one is other and min(a.stop, b.stop) - max(a.start, b.start) > MAX_SHARED_COLUMNS:
             start, stop = min(a.start, b.start), max(a.stop, b.stop)
             couplings = self._couplings((one, start, stop))
             return couplings, _shifted(here.columns, -start), _shifted(there.columns, -start), True
@@ -180,7 +182,7 @@ class Evidence:
         """The alignments of this protein, without those of its paralogues if it has one of its own."""
         found = {alignment: at for alignment in self.alignments if (at := place(alignment, sequence))}
         best = max((placement.identity for placement in found.values()), default=0)
-        return {alignment: at for alignment, at in found.items() if at.identity >= best - SAME_PROTEIN}
+        return {alignment: at for alignment, at in found.items() if at.identity >= best - IDENTITY_MARGIN}
 
 
 def _shifted(columns: np.ndarray, by: int) -> np.ndarray:

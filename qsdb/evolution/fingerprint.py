@@ -35,7 +35,7 @@ class Conservation:
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class ConservedChain:
     """One chain's R residues, and which of them are in the interface."""
 
     conservation: Conservation  # of the residues
@@ -80,7 +80,7 @@ def conservation(alignment: Alignment) -> Conservation:
     return Conservation(np.where(is_known, entropy / np.maximum(cross_entropy, 1e-9), np.nan), depths)
 
 
-def fingerprint(sides: Sequence[Side], *, seed: int = 0) -> Fingerprint:
+def fingerprint(sides: Sequence[ConservedChain], *, seed: int = 0) -> Fingerprint:
     """The mean of the sides' curves. At each threshold, sides with no evidence are left out."""
     curves = np.array([_side_curves(side, seed) for side in sides]).reshape(-1, 3, len(THRESHOLDS))
     ratio, p_value, score = _divide(np.nansum(curves, axis=0), (~np.isnan(curves)).sum(axis=0))
@@ -150,7 +150,7 @@ def tail_probability(samples: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(high > low, np.maximum(np.minimum(middle - first, last - middle), 0), 0.5)
 
 
-def _side_curves(side: Side, seed: int) -> np.ndarray:
+def _side_curves(side: ConservedChain, seed: int) -> np.ndarray:
     """(3, 20): ratio, P-value and score."""
     variability = side.conservation.variability.T
     is_known = ~np.isnan(variability)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import gemmi
 import numpy as np
 
+from qsdb.components import components
 from qsdb.interface.features import equivalent_residues
 from qsdb.interface.lattice import Lattice, as_operation, cartesian
 from qsdb.interface.recurrence import group_signatures, signature
@@ -31,7 +32,7 @@ LACKING_WEIGHT = -3.0  # for the share of its proteins' chains that do without i
 JOIN_WEIGHT = 3.0  # for all that two oligomers bury between them, beyond its own area and LARGE_AREA
 MIN_JOIN_ODDS = -5.0
 
-_Member = tuple[int, gemmi.Op]  # a copy of the asymmetric unit, and the crystal's operation on it
+_Mate = tuple[int, gemmi.Op]  # a copy of the asymmetric unit, and the crystal's operation on it
 _Choice = frozenset[int]  # classes of equivalent interfaces
 
 
@@ -85,7 +86,7 @@ class _Graph:
                 if not any(link[:2] == (partner, step) for link in self.links[copy]):
                     self.links[copy].append((partner, step, *about))
 
-    def pieces(self, chosen: _Choice) -> list[list[_Member]] | None:
+    def pieces(self, chosen: _Choice) -> list[list[_Mate]] | None:
         """The distinct assemblies that the chosen classes make, or None if one of them has no end."""
         pieces, placed = [], set[int]()
         for start in range(self.size):
@@ -105,14 +106,14 @@ class _Graph:
             placed.update(copy for copy, _ in piece)
         return pieces
 
-    def sizes(self, pieces: list[list[_Member]]) -> np.ndarray:
+    def sizes(self, pieces: list[list[_Mate]]) -> np.ndarray:
         """For each copy, the size of its piece."""
         sizes = np.empty(self.size, int)
         for piece in pieces:
             sizes[[copy for copy, _ in piece]] = len(piece)
         return sizes
 
-    def contacts(self, piece: list[_Member]) -> Iterator[tuple[int, int, int, float]]:
+    def contacts(self, piece: list[_Mate]) -> Iterator[tuple[int, int, int, float]]:
         """Both ways round, each pair of a piece's members that touch, with the interface's class and area."""
         places = {member: place for place, member in enumerate(piece)}
         for place, (copy, operation) in enumerate(piece):
@@ -179,12 +180,10 @@ def _joins(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> dict[int, 
     return joins
 
 
-def _joint_area(graph: _Graph, piece: list[_Member], chosen: _Choice) -> float:
+def _joint_area(graph: _Graph, piece: list[_Mate], chosen: _Choice) -> float:
     """The most that any two of a piece's parts bury between them; the chosen classes make the parts."""
-    contacts, parts = list(graph.contacts(piece)), np.arange(len(piece))
-    for one, other, group, _ in contacts:
-        if group in chosen and parts[one] != parts[other]:
-            parts[parts == parts[other]] = parts[one]
+    contacts = list(graph.contacts(piece))
+    parts = components(np.array([(one, other) for one, other, group, _ in contacts if group in chosen]), len(piece))
     between: dict[tuple[int, int], float] = defaultdict(float)
     for one, other, _, area in contacts:
         between[parts[one], parts[other]] += area * (parts[one] != parts[other])
@@ -201,7 +200,7 @@ def _certainty(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> np.nda
     return certainty
 
 
-def _as_assembly(name: str, piece: list[_Member], chains: Sequence[Chain], lattice: Lattice) -> Assembly:
+def _as_assembly(name: str, piece: list[_Mate], chains: Sequence[Chain], lattice: Lattice) -> Assembly:
     piece = sorted(piece, key=lambda member: (member[1] != gemmi.Op(), member[1].triplet(), member[0]))
     copies = [copy for copy, _ in piece]
     symmetries = np.array([operation.float_seitz()[:3] for _, operation in piece], float)

@@ -42,11 +42,11 @@ class Survey:
 
 def assembly_interfaces(structure: Structure) -> tuple[list[Interface], list[list[str]]]:
     """The distinct interfaces of the assemblies, and for each the names of those that hold it."""
-    finder, is_protein = InterfaceFinder(structure.chains), np.array([c.kind == "protein" for c in structure.chains])
+    finder = InterfaceFinder(structure.chains)
     holders: dict[int, list[str]] = {}
     for assembly in structure.assemblies:
-        counted = is_protein[assembly.chains]
-        for index in np.unique(finder.edges(assembly.chains[counted], assembly.operators[counted])[:, 2]).tolist():
+        _, edges = finder.assembly_edges(assembly)
+        for index in np.unique(edges[:, 2]).tolist():
             holders.setdefault(index, []).append(assembly.name)
     return finder.interfaces, [holders[index] for index in range(len(finder.interfaces))]
 

@@ -10,7 +10,7 @@ import numpy as np
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.evolution.fingerprint import (
     FINGERPRINT_FEATURES,
-    Side,
+    ConservedChain,
     conservation,
     core_contrast,
     fingerprint,
@@ -128,7 +128,7 @@ def fingerprint_features(
         sides, contrasts = [], []
         for part, columns, distances, is_placed in known:
             exposures, buried = prints.exposures[row, part], prints.buried[row, part]
-            sides.append(Side(columns, exposures * is_placed, buried > MIN_BURIED, distances))
+            sides.append(ConservedChain(columns, exposures * is_placed, buried > MIN_BURIED, distances))
             contrasts += core_contrast(columns, buried, (exposures > SURFACE_SHARE) & (buried <= MIN_BURIED)).tolist()
         values[row] = *fingerprint(sides).features.values(), np.mean(contrasts) if contrasts else None
     return dict(zip(names, values.T, strict=True))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qsdb.structure.composition import is_unidentified
 from qsdb.structure.contacts import Interface, InterfaceFinder
 from qsdb.structure.model import Assembly, Chain
 from qsdb.structure.quaternary import describe_assembly
@@ -18,6 +17,7 @@ class Member(NamedTuple):
 
     sequence: str
     positions: np.ndarray  # of its observed residues
+    radius: float = 0.0  # of gyration, Å: all that tells one chain of unknown residues from another
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +34,12 @@ class Graph:
     is_helical: bool = False
 
 
-def make_member(sequence: str, positions: np.ndarray, radius: float) -> Member:
-    """Unknown residues match nothing, so a chain made of them is marked with its size, and pairs only with itself."""
-    return Member(f"{sequence} {radius:.1f}" if is_unidentified(sequence) else sequence, positions)
-
-
 def assembly_graph(chains: Sequence[Chain], assembly: Assembly) -> Graph:
     finder = InterfaceFinder(chains)
     found = describe_assembly(assembly, finder)
     copies = assembly.chains[found.copies]
     return Graph(
-        members={
-            k: make_member(chains[k].sequence, chains[k].positions, chains[k].radius) for k in set(copies.tolist())
-        },
+        members={k: Member(chains[k].sequence, chains[k].positions, chains[k].radius) for k in set(copies.tolist())},
         interfaces=dict(enumerate(finder.interfaces)),
         copies=copies,
         types=found.types,

@@ -4,7 +4,7 @@ import numpy as np
 
 from qsdb.kernels import kernel
 from qsdb.scoring.packing import CLASS, FORM, ranking
-from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
+from qsdb.scoring.problem import Network, Problem, add_offers, shared_at, table_row
 
 # Steps after which a patch is seeded from one copy only, and after which from one pair only.
 _SEEDING_WORK, _TOTAL_WORK = 300_000, 100_000_000
@@ -62,7 +62,7 @@ def grow_mapping(problem: Problem, strictness: float) -> tuple[np.ndarray, float
 
 
 @kernel
-def _contact_weights(side: Side) -> np.ndarray:
+def _contact_weights(side: Network) -> np.ndarray:
     """Each copy's half of the weight of its edges."""
     weights = np.zeros(len(side.copies))
     for copy in range(len(weights)):

@@ -5,7 +5,7 @@ import numpy as np
 from qsdb.kernels import kernel
 from qsdb.scoring.growth import grow_mapping, refine_by_swaps
 from qsdb.scoring.packing import CLASS, FORM
-from qsdb.scoring.problem import Problem, Side, add_offers, shared_at, table_row
+from qsdb.scoring.problem import Network, Problem, add_offers, shared_at, table_row
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
 BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
@@ -138,7 +138,7 @@ def _place_idle(problem: Problem, mapping: np.ndarray) -> None:
 
 
 @kernel
-def _tie(side: Side, ties: np.ndarray, copy: int) -> None:
+def _tie(side: Network, ties: np.ndarray, copy: int) -> None:
     ties[copy] = np.inf
     for i in range(side.link_starts[copy], side.link_starts[copy + 1]):
         ties[side.links[i, 0]] += side.interface_weights[side.links[i, 1] >> 1]

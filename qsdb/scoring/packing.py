@@ -8,6 +8,7 @@ import numpy as np
 from qsdb.kernels import kernel
 from qsdb.scoring.graph import Graph
 from qsdb.sequence.alphabet import encode
+from qsdb.structure.composition import is_unidentified
 from qsdb.structure.contacts import CONTACT_CUTOFF, DISTANCE_UNIT
 
 # The weight of a contact at each stored distance (Bertoni et al. 2017, equation 7).
@@ -57,7 +58,9 @@ def pack(graphs: Sequence[Graph]) -> Packed:
         form_of: dict[str, int] = {}
         member_rows = {}
         for index, kind in dict(zip(graph.copies.tolist(), graph.types.tolist(), strict=True)).items():
-            sequence, positions = graph.members[index]
+            sequence, positions, radius = graph.members[index]
+            if is_unidentified(sequence):
+                sequence = f"{sequence} {radius:.1f}"
             if sequence not in form_of:
                 form_of[sequence] = len(form_of)
                 forms.append((sequences.setdefault(sequence, len(sequences)), kind))

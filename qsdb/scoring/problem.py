@@ -11,7 +11,7 @@ import numpy as np
 from qsdb.kernels import kernel
 
 
-class Side(NamedTuple):
+class Network(NamedTuple):
     copies: np.ndarray
     link_starts: np.ndarray
     links: np.ndarray
@@ -20,8 +20,8 @@ class Side(NamedTuple):
 
 
 class Problem(NamedTuple):
-    a: Side
-    b: Side
+    a: Network
+    b: Network
     table: np.ndarray
     may_pair: np.ndarray  # by form of each
     weight: float  # of all contacts of both

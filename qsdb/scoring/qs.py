@@ -25,7 +25,7 @@ from qsdb.scoring.packing import (
     pack,
 )
 from qsdb.scoring.pairing import Alignments, align_needed, pair_forms
-from qsdb.scoring.problem import Problem, Side
+from qsdb.scoring.problem import Network, Problem
 
 
 @dataclass(frozen=True)
@@ -121,14 +121,14 @@ def _rows(table: np.ndarray, packed: Packed, graph: int, column: int) -> np.ndar
 
 
 @kernel
-def _side(packed: Packed, graph: int, stride: int) -> tuple[Side, float]:
+def _side(packed: Packed, graph: int, stride: int) -> tuple[Network, float]:
     """One graph as the search sees it, and the weight of all its contacts."""
     interface_weights, weight = _rows(packed.interface_weights, packed, graph, INTERFACES), 0.0
     for edge in range(packed.graphs[graph, EDGES], packed.graphs[graph + 1, EDGES]):
         weight += interface_weights[packed.edges[edge, 2]]
     starts = packed.link_starts[packed.graphs[graph, COPIES] : packed.graphs[graph + 1, COPIES] + 1]
     links = packed.links[starts[0] : starts[-1]]
-    return Side(
+    return Network(
         _rows(packed.copies, packed, graph, COPIES), starts - starts[0], links, interface_weights, stride
     ), weight
 

@@ -23,7 +23,7 @@ _OUTSIDE = -(2**28)
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class PairwiseAlignment:
     """`mapping[i]` is the position in the second sequence of the first's position i, or -1."""
 
     mapping: np.ndarray  # (len(first),) int32
@@ -37,12 +37,12 @@ class Alignment:
 
 
 @lru_cache(maxsize=4096)
-def align(first: str, second: str) -> Alignment:
+def align(first: str, second: str) -> PairwiseAlignment:
     """The best alignment, which is the same whichever sequence comes first. Unknown residues match nothing."""
     check_length(max(len(first), len(second)))
     mapping, score, identical = align_codes(encode(first), encode(second))
     mapping.flags.writeable = False
-    return Alignment(mapping, score, int(np.count_nonzero(mapping >= 0)), identical)
+    return PairwiseAlignment(mapping, score, int(np.count_nonzero(mapping >= 0)), identical)
 
 
 def check_length(length: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.scoring.graph import Graph, Member, make_member
+from qsdb.scoring.graph import Graph, Member
 from qsdb.store.rows import Row, chain_from, interface_from
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Assembly, Chain, Crystal, Structure
@@ -68,7 +68,7 @@ def load_graphs(connection: DuckDBPyConnection, assembly_ids: Iterable[str]) -> 
     assemblies = fetch_rows(connection, sql.text("queries/load_graphs"), assembly_ids)
     members: dict[str, dict[int, Member]] = defaultdict(dict)
     for row in fetch_rows(connection, sql.text("queries/load_members"), (row["entry_id"] for row in assemblies)):
-        members[row["entry_id"]][row["chain_index"]] = make_member(row["sequence"], row["positions"], row["radius"])
+        members[row["entry_id"]][row["chain_index"]] = Member(row["sequence"], row["positions"], row["radius"])
     interfaces: dict[str, dict[int, Interface]] = defaultdict(dict)
     for row in fetch_rows(connection, sql.text("queries/load_interfaces"), (row["assembly_id"] for row in assemblies)):
         interfaces[row["entry_id"]][row["interface_index"]] = interface_from(row)

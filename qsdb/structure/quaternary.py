@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qsdb.components import components
 from qsdb.structure.composition import chain_types, oligomeric_state, stoichiometry
-from qsdb.structure.contacts import InterfaceFinder, count_components
+from qsdb.structure.contacts import InterfaceFinder
 from qsdb.structure.model import Assembly
 from qsdb.structure.symmetry import HELICAL, find_symmetry
 
@@ -29,10 +30,9 @@ class Quaternary:
 def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary:
     """Describe an assembly of `finder.chains`, and add its interfaces to `finder`."""
     chains = finder.chains
-    copies = np.flatnonzero([chains[index].kind == "protein" for index in assembly.chains.tolist()])
+    copies, edges = finder.assembly_edges(assembly)
     members, operators = assembly.chains[copies], assembly.operators[copies]
     types = chain_types([chains[index].sequence for index in members.tolist()])
-    edges = finder.edges(members, operators)
     if not len(copies):
         return Quaternary(copies, types, edges)
     is_declared = assembly.is_helical and len(copies) > 1
@@ -46,5 +46,5 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary
         stoichiometry=stoichiometry(types, is_helical=is_helical),
         symmetry=symmetry,
         is_helical=is_helical,
-        is_connected=count_components(len(copies), edges) == 1,
+        is_connected=not components(edges[:, :2], len(copies)).any(),
     )

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 import qsdb
+from qsdb.components import components
 from qsdb.errors import InputError
 from qsdb.files import read_text
 from qsdb.interface.assemble import assemble
 from qsdb.interface.lattice import cartesian
 from qsdb.interface.recurrence import group_signatures
 from qsdb.interface.survey import survey
-from qsdb.structure.contacts import InterfaceFinder, count_components
+from qsdb.structure.contacts import InterfaceFinder
 from qsdb.structure.read import read_structure
 
 
@@ -45,7 +46,7 @@ def test_whatever_the_odds_assemblies_are_finite_connected_and_cover_the_unit(sa
     assert sorted(k for each in predictions for k in set(each.assembly.chains.tolist())) == list(found.profiles)
     for each in predictions:
         chains, operators = each.assembly.chains, each.assembly.operators
-        assert count_components(len(chains), InterfaceFinder(structure.chains).edges(chains, operators)) == 1
+        assert not components(InterfaceFinder(structure.chains).edges(chains, operators)[:, :2], len(chains)).any()
         rotations = {
             (k, (operator[:, :3].round(2) + 0.0).tobytes()) for k, operator in zip(chains, operators, strict=True)
         }
