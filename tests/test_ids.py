@@ -3,7 +3,7 @@ import pytest
 
 from qsdb.errors import InputError
 from qsdb.id_lists import read_id_list
-from qsdb.ids import entry_id_of, extended_id, is_companion, pdb_id
+from qsdb.ids import entry_id_of, extended_id, is_companion, pdb_id, version_of
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,10 @@ from qsdb.ids import entry_id_of, extended_id, is_companion, pdb_id
         ("4hhb.pdb2.gz", "4hhb-assembly2"),
         ("pdb_00004hhb-assembly1.cif.gz", "4hhb-assembly1"),
         ("My modèle.v2.CIF", "My modèle.v2"),
+        ("pdb_00001a8o_xyz-enrich.cif.gz", "1a8o"),
+        ("pdb_00001a8o_xyz_v1-5.cif.gz", "1a8o"),
+        ("1a8o.bcif.gz", "1a8o"),
+        ("mod\udce8le.pdb", "mod\\xe8le"),
         ("pdb1.pdb", "pdb1"),
     ],
 )
@@ -30,6 +34,14 @@ def test_companions_in_the_new_layout():
     assert not is_companion(f"{folder}/structures/pdb_00004hhb.cif.gz")
     assert is_companion(f"{folder}/assemblies/pdb_00004hhb-assembly1.cif.gz")
     assert not is_companion("data/pdb_download/ub/1ubi.cif")
+    assert not is_companion(f"{folder}/pdb_00004hhb_xyz-enrich.cif.gz")
+    assert not is_companion(f"{folder}/pdb_00004hhb_xyz_v4-2.cif.gz")
+    assert is_companion(f"{folder}/pdb_00004hhb_xyz-no-atom-enrich.cif.gz")
+
+
+def test_versions():
+    names = ("pdb_00004hhb_xyz_v1-10.cif.gz", "pdb_00004hhb_xyz_v2.cif.gz", "a_xyz_v3.d/4hhb.cif")
+    assert list(map(version_of, names)) == [(1, 10), (2, 0), (0, 0)]
 
 
 def test_any_text_has_an_id_and_pdb_ids_round_trip():

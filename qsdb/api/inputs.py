@@ -29,8 +29,8 @@ def load_structure(
     for path, name in ((text, None), (head, tail)):
         if path and Path(path).exists() and not Path(path).is_dir():
             structure = read_structure(path, min_length=min_length)
-            if structure.has_unread_models:
-                logger.warning("%s: only its first model is read; save copies as chains of one model", path)
+            for note in structure.notes:
+                logger.warning("%s: %s", path, note)
             return structure, name
     if Path(text).is_dir() and not pdb_id(text):
         raise InputError(f"{text} is a folder; name a file in it")

@@ -12,11 +12,12 @@ from qsdb.interface.lattice import Lattice, find_lattice
 from qsdb.interface.profile import Profile, chain_profile
 from qsdb.structure.contacts import Interface, InterfaceFinder
 from qsdb.structure.header import is_crystal_method
-from qsdb.structure.model import IDENTITY, Crystal, Structure
+from qsdb.structure.model import CB, IDENTITY, Chain, Crystal, Structure
 
 METHODS = ("xray", "other")
 _EXACT_MATE = 0.05  # Å
 SAME_SITE = 5.0  # Å between the centres of a chain and a mate that shares its site, each at part occupancy
+MIN_SIDE_CHAINS = 1 / 3  # of a chain's residues reach beyond Cβ; five in six do in a whole protein
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,11 @@ class Survey:
     @property
     def areas(self) -> np.ndarray:
         return self.features[:, FEATURES.index("area")]
+
+    @property
+    def unjudged(self) -> list[str | None]:
+        """For each interface, why it gets no probability, or None if it gets one."""
+        return [why_unjudged(each.first.surface.chain, each.second.surface.chain) for each in self.burials]
 
     @property
     def operators(self) -> np.ndarray:
@@ -77,6 +83,15 @@ def survey(structure: Structure, known: Sequence[Interface] = (), *, method: str
         screw, order = FEATURES.index("screw_shift"), FEATURES.index("ring_order")
         found.features[np.ix_(found.features[:, order] == 0, [screw, order])] = np.nan
     return found
+
+
+def why_unjudged(first: Chain, second: Chain) -> str | None:
+    """Why the classifier, which has seen only whole proteins, cannot judge an interface between two chains."""
+    for chain in (first, second):
+        beyond_cb = np.maximum.reduceat(chain.atom_names, chain.atom_starts[:-1]) > CB
+        if beyond_cb.mean() < MIN_SIDE_CHAINS:
+            return f"chain {chain.chain_id} lacks side chains; build them first"
+    return None
 
 
 def check_method(method: str | None) -> None:

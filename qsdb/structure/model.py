@@ -70,7 +70,7 @@ class Chain:
 class Assembly:
     """K chain copies, each a deposited chain and an operator. Chains of every kind are listed."""
 
-    name: str  # "1" for assembly 4hhb-1
+    name: str  # "1" for assembly 4hhb-1; it has no hyphen, so that an id has one reading
     chains: np.ndarray  # (K,) int32: index in Structure.chains
     operators: np.ndarray  # (K, 3, 4)
     copy_ids: tuple[str, ...]  # as wwPDB names them: "A", "A-2"
@@ -106,7 +106,8 @@ class Structure:
     pose: int | None = None  # its number, from 1, in a file that holds several
     crystal: Crystal | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # the name of each assembly that cannot be built, and why
-    has_unread_models: bool = False  # in a file that does not say what they are
+    notes: tuple[str, ...] = ()  # what a user should know of how the file was read
+    doubtful_chains: tuple[str, ...] = ()  # ids of those that have, or were cut at, a break that may be a missing loop
 
 
 def why_left_out(chain: Chain, min_length: int = MIN_LENGTH) -> str:

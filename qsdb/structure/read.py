@@ -159,7 +159,7 @@ def _interpret(parsed: _Parsed, path: str, min_length: int) -> Structure:
         assemblies=tuple(assemblies.values()),
         crystal=None if is_built else header.read_crystal(source, described["method"]),
         left_out=tuple(left_out),
-        has_unread_models=has_unread_models and not described["method"],
+        notes=("only its first model is read",) if has_unread_models and not described["method"] else (),
         **described,
     )
 

@@ -196,8 +196,8 @@ def test_data_blocks_are_objects_and_further_models_are_noted(sample_file, sampl
     block = mmcif_block(to_gemmi(entry.chains, entry.assemblies[0], name="one")).as_string()
     assert parse(block + block.replace("data_one", "data_two")).assemblies[0].copy_ids == ("A", "A-2")
     lines = atom_lines(sample_file("1ubi"))
-    assert parse([*lines, "END", *lines, "END"]).has_unread_models
-    assert not parse([*lines, "END"]).has_unread_models
+    assert parse([*lines, "END", *lines, "END"]).notes
+    assert not parse([*lines, "END"]).notes
 
 
 def test_a_space_group_under_its_newer_name(sample_file):
