@@ -11,9 +11,9 @@ import qsdb
 from benchmarks.common import archive_db, row, run_qsdb, seconds
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.modelling.build import build_model
-from qsdb.ranking.predict import predict_qs
 from qsdb.sequence.alphabet import encode
 from qsdb.store.templates import Query, find_templates
+from qsdb.templates.predict import predict_qs
 from validation.modelling import COUNTS, compare, jobs, promod3
 
 PEER_JOBS = 4  # homo-oligomers, of the validation's thirty jobs

@@ -14,11 +14,11 @@ import pyhmmer
 import qsdb
 from benchmarks.common import DATA, SCRATCH, archive_db, row, seconds
 from qsdb import sql
-from qsdb.homology.hits import find_hits
-from qsdb.homology.prefilter import make_library
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 from qsdb.store.connection import attach, quote
 from qsdb.store.rows import sequence_id
+from qsdb.templates.hits import find_hits
+from qsdb.templates.prefilter import make_library
 
 SEQUENCES = 150_000
 TEMPLATES = 2_000

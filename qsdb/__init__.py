@@ -1,9 +1,14 @@
 """The quaternary structure of the Protein Data Bank in one DuckDB file."""
 
+import sys
 from importlib import import_module
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from qsdb.errors import DatabaseError, InputError, QsdbError
+
+if TYPE_CHECKING:  # which would otherwise take the name for the subpackage
+    from qsdb.api.templates import templates as templates
 
 # Imported on first use, so that a query does not pay for numba, nor a score for DuckDB.
 _MODULES = {
@@ -37,3 +42,14 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+class _Package(ModuleType):
+    """Importing a subpackage binds its name here, which would hide the function `templates`."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in _MODULES or not isinstance(value, ModuleType):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -15,10 +15,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.common import SCRATCH
+from qsdb.learning.ranker.cases import draw_targets
 from qsdb.modelling.draft import Threading
 from qsdb.modelling.template import matched_template
-from qsdb.ranking.dataset import draw_targets
-from qsdb.ranking.ranker import MAX_IDENTITY
 from qsdb.scoring.graph import assembly_graph
 from qsdb.scoring.qs import score_against
 from qsdb.sequence.align import align
@@ -29,6 +28,7 @@ from qsdb.structure.model import CA, Assembly, Chain
 from qsdb.structure.operators import apply
 from qsdb.structure.read import read_structure
 from qsdb.structure.write import pdb_text, to_gemmi
+from qsdb.templates.ranker import MAX_IDENTITY
 
 COUNTS = {"hetero": 6, "homo": 24}
 MAX_RESIDUES = 700  # in the whole complex, which keeps ProMod3 to minutes

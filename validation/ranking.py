@@ -12,8 +12,8 @@ import polars as pl
 import qsdb
 from benchmarks.common import SCRATCH, archive_db
 from qsdb.api.train_ranker import MAX_TARGETS, search_alignments, train_on
+from qsdb.learning.ranker.cases import Case, collect_cases, draw_targets
 from qsdb.outputs import replacing
-from qsdb.ranking.dataset import Case, collect_cases, draw_targets
 from validation.evolution import swissprot
 
 _SOURCES = (

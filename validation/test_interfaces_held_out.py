@@ -9,7 +9,7 @@ import qsdb
 from benchmarks.common import DATA, archive_db, entry_file
 from qsdb.api.train_classifier import collect_rows, evaluate, weigh
 from qsdb.files import read_text
-from qsdb.interface.training import cross_validate
+from qsdb.learning.classifier.fitting import cross_validate
 from qsdb.learning.folds import family_folds, sequence_families
 from qsdb.learning.metrics import binary_metrics
 from qsdb.structure.read import read_structure

@@ -7,9 +7,9 @@ import pytest
 import qsdb
 from benchmarks.common import archive_db
 from qsdb.learning.folds import splits
-from qsdb.ranking.evaluation import compare_rankings
-from qsdb.ranking.ranker import load_ranker
-from qsdb.ranking.training import fit_ranker
+from qsdb.learning.ranker.fitting import fit_ranker
+from qsdb.learning.ranker.rankings import compare_rankings
+from qsdb.templates.ranker import load_ranker
 from validation.ranking import trained
 
 SHOWN = ("state", "ranking", "targets", "incorrect", "low", "medium", "high", "oligomeric", "^gap_closed.*$")

@@ -9,10 +9,10 @@ import pytest
 
 import qsdb
 from benchmarks.common import DATA, archive_db
-from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
-from qsdb.homology.prefilter import make_library
 from qsdb.sequence.mmseqs import write_numbered_fasta
 from qsdb.store.templates import Limits, Query, find_templates
+from qsdb.templates.hits import E_VALUE, find_hits, mask_tags
+from qsdb.templates.prefilter import make_library
 
 HAEMOGLOBIN, PROTEASE, ISOMERASE, FERRITIN, LYSOZYME, INSULIN = "4hhb", "1a30", "3qsr", "4oyn", "3lzt", "1znj"
 

@@ -21,10 +21,10 @@ from qsdb.modelling.residues import require_extra
 from qsdb.modelling.template import matched_template
 from qsdb.modelling.write import model_text
 from qsdb.outputs import replacing
-from qsdb.ranking.predict import predict_qs
 from qsdb.store.connection import Database, as_database
 from qsdb.store.loading import load_structures
 from qsdb.store.templates import Lookup, find_templates
+from qsdb.templates.predict import predict_qs
 
 DOUBTFUL = 0.3  # predicted QS-score
 

@@ -9,7 +9,6 @@ from qsdb.api.score import load_graph
 from qsdb.api.templates import make_limits
 from qsdb.errors import InputError
 from qsdb.files import PathLike
-from qsdb.homology.hits import Hits
 from qsdb.scoring.graph import Graph
 from qsdb.scoring.qs import score_against
 from qsdb.store.connection import Database, as_database
@@ -17,6 +16,7 @@ from qsdb.store.loading import load_graphs
 from qsdb.store.rows import sequence_id
 from qsdb.store.templates import Query, assemblies_with, search_queries
 from qsdb.structure.composition import is_unidentified
+from qsdb.templates.hits import Hits
 
 _BATCH_CHAINS = 4_000  # of the assemblies in memory at once
 

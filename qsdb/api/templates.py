@@ -14,15 +14,15 @@ import polars as pl
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.files import PathLike
-from qsdb.homology.hits import E_VALUE
 from qsdb.ids import is_structure_name
-from qsdb.ranking.predict import predict_qs
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
 from qsdb.store.templates import MIN_COVERAGE, Limits, Lookup, Query, find_templates
 from qsdb.structure.composition import type_letter
 from qsdb.structure.model import MIN_LENGTH
+from qsdb.templates.hits import E_VALUE
+from qsdb.templates.predict import predict_qs
 
 MAX_SEQUENCES = 200  # distinct, in one complex
 

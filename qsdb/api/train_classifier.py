@@ -21,7 +21,7 @@ from qsdb.interface.features import FEATURES
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
 from qsdb.interface.tables import parse_label, read_table
-from qsdb.interface.training import cross_validate, fit_classifier, rank_features
+from qsdb.learning.classifier.fitting import cross_validate, fit_classifier, rank_features
 from qsdb.learning.folds import family_folds, sequence_families
 from qsdb.learning.metrics import binary_metrics, matched_weights
 from qsdb.store.connection import Database, as_database

@@ -13,11 +13,11 @@ from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import Settings, batch_search
 from qsdb.files import PathLike
 from qsdb.learning.folds import family_folds
-from qsdb.ranking.dataset import Case, collect_cases, draw_targets, relate_targets
-from qsdb.ranking.evaluation import compare_rankings
-from qsdb.ranking.ranker import FILES
-from qsdb.ranking.training import Validation, cross_validate, features_alone, fit_predictor, fit_ranker
+from qsdb.learning.ranker.cases import Case, collect_cases, draw_targets, relate_targets
+from qsdb.learning.ranker.fitting import Validation, cross_validate, features_alone, fit_predictor, fit_ranker
+from qsdb.learning.ranker.rankings import compare_rankings
 from qsdb.store.connection import Database, as_database
+from qsdb.templates.ranker import FILES
 
 MAX_TARGETS = 3000
 ALIGNMENT_E_VALUE = 1e-5

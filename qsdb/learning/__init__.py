@@ -1,1 +1,1 @@
-"""Training, evaluation by family, and models as tables."""
+"""Tree and linear models as tables, folds, metrics, and the fitting of every shipped model."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qsdb.homology.matching import Match, Subunit
 from qsdb.modelling.draft import Threading
 from qsdb.structure.model import Assembly, Chain, Structure
+from qsdb.templates.matching import Match, Subunit
 
 
 def matched_template(

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from qsdb.ranking.evaluation import QUALITIES
+from qsdb.learning.ranker.rankings import QUALITIES
 
 _TITLES = {"homo": "Homo-oligomers", "hetero": "Hetero-oligomers", "mono": "Monomers"}
 _LABELS = ("Incorrect\nQS < 0.1", "Low\n0.1 to 0.3", "Medium\n0.3 to 0.7", "High\n0.7 or more")

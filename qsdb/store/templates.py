@@ -15,16 +15,16 @@ import polars as pl
 
 from qsdb import sql
 from qsdb.evolution.alignment import Alignment
-from qsdb.homology.geometry import cluster_geometries, score_table
-from qsdb.homology.hits import E_VALUE, Hits, find_hits
-from qsdb.homology.matching import Match, match_assembly
-from qsdb.homology.prefilter import Library, make_library
 from qsdb.scoring.graph import Graph
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database
 from qsdb.store.loading import load_chains, load_graphs
 from qsdb.store.rows import Row, sequence_id
 from qsdb.structure.composition import oligomeric_state, stoichiometry
 from qsdb.structure.contacts import Interface, find_contacts
+from qsdb.templates.geometry import cluster_geometries, score_table
+from qsdb.templates.hits import E_VALUE, Hits, find_hits
+from qsdb.templates.matching import Match, match_assembly
+from qsdb.templates.prefilter import Library, make_library
 
 MIN_COVERAGE = 0.25
 CLOSENESS = 8  # a template's voice grows e-fold with every 1/8 of identity

@@ -102,7 +102,7 @@ class Writer:
                 yield self._matrix(path.with_suffix(f".{self.format}"), tree.leaves, pl.DataFrame(tree.matrix))
 
     def splits(self, *, test_share: float, identity: float, seed: int, threads: int) -> Written:
-        from qsdb.homology.splits import split_entries
+        from qsdb.learning.splits import split_entries
 
         entries = self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
         groups, is_test = split_entries(

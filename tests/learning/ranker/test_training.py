@@ -4,9 +4,9 @@ import pytest
 from scipy.special import expit
 
 import qsdb
+from qsdb.learning.ranker.cases import draw_targets
 from qsdb.learning.trees import Trees
-from qsdb.ranking.dataset import draw_targets
-from qsdb.ranking.ranker import load_ranker
+from qsdb.templates.ranker import load_ranker
 
 
 @pytest.fixture(scope="module")

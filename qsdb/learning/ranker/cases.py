@@ -15,14 +15,14 @@ from qsdb import sql
 from qsdb.components import components
 from qsdb.evolution.alignment import Alignment
 from qsdb.interface.surface import SURFACE_SHARE
-from qsdb.ranking.coevolution import coevolution_agreements
-from qsdb.ranking.footprints import make_footprints
-from qsdb.ranking.predictor import Example
-from qsdb.ranking.ranker import MAX_IDENTITY
-from qsdb.ranking.stored import load_sites
-from qsdb.ranking.table import Described, describe, lattices
+from qsdb.learning.ranker.coevolution import coevolution_agreements
 from qsdb.store.connection import Database
 from qsdb.store.templates import Limits, Lookup, Query, find_templates, match_stored
+from qsdb.templates.description import Described, describe, lattices
+from qsdb.templates.footprints import make_footprints
+from qsdb.templates.predictor import Example
+from qsdb.templates.ranker import MAX_IDENTITY
+from qsdb.templates.sites import load_sites
 
 REDUNDANT_IDENTITY, REDUNDANT_COVERAGE = 0.3, 0.6
 

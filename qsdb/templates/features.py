@@ -19,11 +19,11 @@ from qsdb.evolution.fingerprint import (
 from qsdb.interface.atoms import REFERENCE_AREAS
 from qsdb.interface.profile import PROPENSITIES
 from qsdb.interface.surface import CORE, INTERFACE, SURFACE, SURFACE_SHARE
-from qsdb.ranking.footprints import Footprints
-from qsdb.ranking.predictor import Predictor, make_profile
 from qsdb.scoring.graph import Graph
 from qsdb.sequence.alphabet import BLOSUM62, LETTERS, encode
 from qsdb.structure.contacts import DISTANCE_UNIT
+from qsdb.templates.footprints import Footprints
+from qsdb.templates.predictor import Predictor, make_profile
 
 Features = dict[str, np.ndarray]
 

@@ -5,21 +5,21 @@ import pytest
 import qsdb
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.interface.surface import buried_areas, chain_surface
-from qsdb.ranking import table
-from qsdb.ranking.features import sequence_features
-from qsdb.ranking.footprints import Site, make_footprints
-from qsdb.ranking.predict import predict_qs
-from qsdb.ranking.predictor import Example, Predictor, make_profile, train_predictor
-from qsdb.ranking.ranker import load_ranker
 from qsdb.sequence.alphabet import encode
 from qsdb.store.templates import Limits, Query, find_templates
 from qsdb.structure.secondary import secondary_structure
+from qsdb.templates import description
+from qsdb.templates.features import sequence_features
+from qsdb.templates.footprints import Site, make_footprints
+from qsdb.templates.predict import predict_qs
+from qsdb.templates.predictor import Example, Predictor, make_profile, train_predictor
+from qsdb.templates.ranker import load_ranker
 
 
 def described(db, sequences, limits=None, **options):
     database = qsdb.open(db)
     (lookup,) = find_templates(database, [Query(tuple(sequences), **options)], limits)
-    found = table.describe(database, lookup)
+    found = description.describe(database, lookup)
     return lookup, found, found.table(load_ranker().predictor)
 
 
@@ -75,7 +75,7 @@ def test_a_database_without_interfaces_is_still_ranked(tmp_path, sample_file, sa
 
 
 def test_templates_past_the_bound_follow_their_geometry(sample_db, sample_structure, monkeypatch):
-    monkeypatch.setattr(table, "MAX_DESCRIBED", 1)
+    monkeypatch.setattr(description, "MAX_DESCRIBED", 1)
     lookup, found, _ = described(sample_db, [sample_structure("3o21").chains[0].sequence], Limits())
     assert len(found.rows) == lookup.templates["geometry"].n_unique() < len(lookup.templates)
     rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), lookup))

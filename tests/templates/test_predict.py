@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import qsdb
-from qsdb.ranking.predict import DEPOSITED_ACCURACY, credit_own_structures
+from qsdb.templates.predict import DEPOSITED_ACCURACY, credit_own_structures
 
 
 def credited(*rows):

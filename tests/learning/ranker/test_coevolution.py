@@ -2,7 +2,7 @@ import numpy as np
 
 import qsdb
 from qsdb.evolution.alignment import GAP, Alignment
-from qsdb.ranking.coevolution import coevolution_agreements
+from qsdb.learning.ranker.coevolution import coevolution_agreements
 from qsdb.sequence.alphabet import encode
 from qsdb.store.templates import Query, find_templates
 

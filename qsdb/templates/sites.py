@@ -8,10 +8,10 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.homology.matching import Match, Subunit
-from qsdb.ranking.footprints import Site, aligned_residues
 from qsdb.store.connection import Database
 from qsdb.store.loading import fetch_rows, load_chains
+from qsdb.templates.footprints import Site, aligned_residues
+from qsdb.templates.matching import Match, Subunit
 
 _AREA_UNIT = 0.1  # Å²
 _SITE_COLUMNS = pl.Schema(

@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 
-from qsdb.homology import splits
+from qsdb.learning import splits
 from qsdb.sequence.align import align
 from qsdb.sequence.alphabet import LETTERS
 from tests.synthetic import random_sequence

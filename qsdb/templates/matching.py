@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qsdb.homology.hits import Hit, Hits
 from qsdb.scoring.graph import Graph, Member
 from qsdb.structure.contacts import Interface
+from qsdb.templates.hits import Hit, Hits
 
 PARALOGUE_SHARE = 0.6  # of the best chain's bits; a weaker homologue is a partner, as β is to haemoglobin α
 MAX_OVERLAP = 0.2  # of the shorter of two parts of one chain: alignments overrun the ends of domains

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from qsdb.ranking.evaluation import QUALITIES, compare_rankings, first_ranked
+from qsdb.learning.ranker.rankings import QUALITIES, compare_rankings, first_ranked
 
 
 def models(seed, targets=30):

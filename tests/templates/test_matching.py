@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from qsdb.homology import geometry
-from qsdb.homology.hits import Hit
-from qsdb.homology.matching import match_assembly
 from qsdb.scoring.graph import Graph, Member
 from qsdb.scoring.linkage import complete_linkage
 from qsdb.structure.composition import stoichiometry
 from qsdb.structure.contacts import Interface
+from qsdb.templates import geometry
+from qsdb.templates.hits import Hit
+from qsdb.templates.matching import match_assembly
 from tests.synthetic import random_sequence
 
 SIZE = 40

@@ -3,9 +3,9 @@ import pytest
 
 from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import build_profile
-from qsdb.homology.hits import find_hits
-from qsdb.homology.prefilter import LANES, best_segments, make_library
 from qsdb.sequence.alphabet import LETTERS, encode
+from qsdb.templates.hits import find_hits
+from qsdb.templates.prefilter import LANES, best_segments, make_library
 from tests.synthetic import random_sequence
 
 

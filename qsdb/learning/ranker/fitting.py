@@ -18,13 +18,13 @@ from sklearn.svm import SVR
 
 from qsdb.errors import InputError
 from qsdb.learning.folds import family_folds, splits
+from qsdb.learning.ranker.cases import Case
+from qsdb.learning.ranker.rankings import first_ranked
 from qsdb.learning.trees import Trees, tree_table
-from qsdb.ranking.dataset import Case
-from qsdb.ranking.evaluation import first_ranked
-from qsdb.ranking.predictor import Predictor, train_predictor
-from qsdb.ranking.ranker import Ranker
-from qsdb.ranking.table import NEEDS_AREAS
 from qsdb.store.connection import Database
+from qsdb.templates.description import NEEDS_AREAS
+from qsdb.templates.predictor import Predictor, train_predictor
+from qsdb.templates.ranker import Ranker
 
 # Columns of a table of models that are no features.
 LABELS = ("lookup", "target_id", "state", "has_msa", "family", "weight", "fold", "assembly_id", "qs", "coevolution")

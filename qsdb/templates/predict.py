@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from qsdb.files import PathLike
-from qsdb.ranking.ranker import MAX_IDENTITY, load_ranker
-from qsdb.ranking.table import describe
 from qsdb.store.connection import Database
 from qsdb.store.templates import Lookup
+from qsdb.templates.description import describe
+from qsdb.templates.ranker import MAX_IDENTITY, load_ranker
 
 DEPOSITED_ACCURACY = 0.85  # about how often a deposited assembly agrees with a curated one
 

@@ -10,8 +10,8 @@ import numpy as np
 from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import Background, Builder, Pipeline
 
-from qsdb.homology.prefilter import Library, candidates
 from qsdb.sequence.alphabet import BLOSUM62, LETTERS, UNKNOWN, encode
+from qsdb.templates.prefilter import Library, candidates
 
 E_VALUE = 1e-3
 

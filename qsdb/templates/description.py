@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from qsdb.ranking import features
-from qsdb.ranking.consensus import CLOSENESSES, consensus_features, most_telling
-from qsdb.ranking.footprints import Footprints, make_footprints
-from qsdb.ranking.predictor import Predictor
-from qsdb.ranking.stored import load_fold, load_sites, representatives
 from qsdb.store.connection import Database
 from qsdb.store.templates import Lookup
+from qsdb.templates import features
+from qsdb.templates.consensus import CLOSENESSES, consensus_features, most_telling
+from qsdb.templates.footprints import Footprints, make_footprints
+from qsdb.templates.predictor import Predictor
+from qsdb.templates.sites import load_fold, load_sites, representatives
 
 MAX_DESCRIBED = 200  # templates, beyond the closest of each geometry
 

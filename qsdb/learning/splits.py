@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from qsdb.components import components
-from qsdb.homology.hits import E_VALUE, find_hits, mask_tags
-from qsdb.homology.prefilter import Library, make_library
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.mmseqs import search_hits, searchable
+from qsdb.templates.hits import E_VALUE, find_hits, mask_tags
+from qsdb.templates.prefilter import Library, make_library
 
 GUARD_E_VALUE = 0.05  # lax enough to take in what other programs put at E_VALUE
 SLACK = 3  # identical residues that another aligner may gain by placing its gaps elsewhere

@@ -10,9 +10,9 @@ import polars as pl
 from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.files import PathLike
-from qsdb.ranking.predictor import Predictor
-from qsdb.ranking.stored import registered
 from qsdb.store.connection import Database
+from qsdb.templates.predictor import Predictor
+from qsdb.templates.sites import registered
 
 MAX_IDENTITY = 0.95  # of the templates that a ranker is trained on
 SHIPPED = Path(__file__).with_name("data")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from qsdb.homology.geometry import score_table
-from qsdb.ranking.features import Features
 from qsdb.scoring.graph import Graph
+from qsdb.templates.features import Features
+from qsdb.templates.geometry import score_table
 
 CLOSENESSES = {"flat": 0, "near": 8, "nearest": 20}  # a voice grows e-fold with every 1/closeness of identity
 ALIKE = 0.4  # QS-score

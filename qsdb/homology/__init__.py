@@ -1,1 +1,0 @@
-"""Templates for a sequence: finding and grouping them."""

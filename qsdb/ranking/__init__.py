@@ -1,1 +1,0 @@
-"""Ranking templates by the quality predicted for their models."""
