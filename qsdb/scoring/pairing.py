@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qsdb.kernels import kernel
-from qsdb.scoring.packing import FORMS, SEQUENCE, TYPE, Packed
+from qsdb.scoring.packed import Sequences
 from qsdb.sequence.align import align_codes
 from qsdb.sequence.alphabet import UNKNOWN
 
@@ -18,67 +18,118 @@ AMPLE_OVERLAP = 100  # ... this many residues
 _SAME = 2**30  # the score of a sequence against itself, which nothing beats
 
 
-class Alignments(NamedTuple):
-    scores: np.ndarray  # (S, S), 0 where two sequences fall below the floors
-    starts: np.ndarray  # (S, S): where the map from the first sequence's positions to the second's starts
-    maps: np.ndarray
+class Correspondence(NamedTuple):
+    """How the residues of S sequences pair."""
+
+    scores: np.ndarray  # (S, S) int32: higher for a better match, and 0 where two sequences may not pair
+    starts: np.ndarray  # (S, S): where the first sequence's map begins in `maps`
+    maps: np.ndarray  # int16: for each position of the first sequence, that in the second or -1
 
 
 @kernel
-def align_needed(packed: Packed, pairs: np.ndarray) -> Alignments:
-    """Align, once each, the sequences that meet in some pair of graphs."""
-    count, lengths = len(packed.is_mirrored), packed.code_starts[1:] - packed.code_starts[:-1]
-    scores, starts = np.zeros((count, count), np.int32), np.zeros((count, count), np.int64)
+def align_needed(sequences: Sequences, graphs: np.ndarray, forms: np.ndarray, pairs: np.ndarray) -> Correspondence:
+    """Align, once each, the sequences that meet in one of the (P, 2) pairs of graphs."""
+    codes, bounds, is_mirrored = sequences
+    count = len(is_mirrored)
+    scores = np.zeros((count, count), np.int32)
+    starts = np.zeros((count, count), np.int64)
     is_done = np.zeros((count, count), np.bool_)
-    size = lengths.max() if count else 0
-    maps = np.arange(size).astype(np.int16)  # every sequence's map onto itself
-    for first, second in pairs:
-        for x in packed.forms[packed.graphs[first, FORMS] : packed.graphs[first + 1, FORMS], SEQUENCE]:
-            for y in packed.forms[packed.graphs[second, FORMS] : packed.graphs[second + 1, FORMS], SEQUENCE]:
+    size = np.int64(0)  # a literal would compile `_with_maps` a second time
+    for form in forms:
+        size = max(size, form.length)
+    maps = np.empty(size, np.int16)
+    for position in range(size):  # every sequence's map onto itself
+        maps[position] = position
+    for pair in range(len(pairs)):
+        first, second = graphs[pairs[pair, 0]], graphs[pairs[pair, 1]]
+        for i in range(first.form_start, first.form_stop):
+            for j in range(second.form_start, second.form_stop):
+                x, y = forms[i].sequence, forms[j].sequence
                 if x == y:
                     scores[x, y] = _SAME
-                if x == y or is_done[x, y] or packed.is_mirrored[x] != packed.is_mirrored[y]:
+                if x == y or is_done[x, y] or is_mirrored[x] != is_mirrored[y]:
                     continue
                 is_done[x, y] = is_done[y, x] = True
-                a, b = (
-                    packed.codes[packed.code_starts[x] :][: lengths[x]],
-                    packed.codes[packed.code_starts[y] :][: lengths[y]],
-                )
-                mapping, score, identical = align_codes(a, b)
-                aligned, known = (
-                    np.count_nonzero(mapping >= 0),
-                    min(np.count_nonzero(a != UNKNOWN), np.count_nonzero(b != UNKNOWN)),
-                )
-                if (
-                    score < MIN_SCORE
-                    or identical < MIN_IDENTITY * aligned
-                    or aligned < min(MIN_OVERLAP * known, AMPLE_OVERLAP)
-                ):
-                    continue
-                while size + len(a) + len(b) > len(maps):
-                    maps = np.concatenate((maps, maps))
-                scores[x, y] = scores[y, x] = score
-                starts[x, y], starts[y, x], size = size, size + len(a), size + len(a) + len(b)
-                maps[starts[y, x] : size] = -1
-                for i, j in enumerate(mapping):
-                    maps[starts[x, y] + i] = j
-                    if j >= 0:
-                        maps[starts[y, x] + j] = i
-    return Alignments(scores, starts, maps)
+                mapping, score = _align(codes[bounds[x] : bounds[x + 1]], codes[bounds[y] : bounds[y + 1]])
+                if score:
+                    scores[x, y] = scores[y, x] = score
+                    starts[x, y] = size
+                    starts[y, x] = size + forms[i].length
+                    maps = _with_maps(maps, size, mapping, forms[j].length)
+                    size += forms[i].length + forms[j].length
+    return Correspondence(scores, starts, maps)
 
 
 @kernel
-def pair_forms(first: np.ndarray, second: np.ndarray, alignments: Alignments) -> np.ndarray:
-    """For each two forms, where their map starts; -1 unless the type of one is the best match of the other's."""
-    size = max(first[:, TYPE].max(), second[:, TYPE].max()) + 1
-    scores = np.zeros((size + 1, size + 1), np.int32)  # by type; the last row and column hold the maxima
-    for x, type_x in first:
-        for y, type_y in second:
-            for row, column in ((type_x, type_y), (type_x, size), (size, type_y)):
-                scores[row, column] = max(scores[row, column], alignments.scores[x, y])
-    pairing = np.full((len(first), len(second)), -1)
-    for i, (x, type_x) in enumerate(first):
-        for j, (y, type_y) in enumerate(second):
-            if alignments.scores[x, y] and scores[type_x, type_y] >= min(scores[type_x, size], scores[size, type_y]):
-                pairing[i, j] = alignments.starts[x, y]
+def _align(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, int]:
+    """The map from `a` to `b`, and its score, which is 0 below the floors."""
+    mapping, score, identical = align_codes(a, b)
+    aligned = known_a = known_b = 0
+    for i in range(len(a)):
+        aligned += mapping[i] >= 0
+        known_a += a[i] != UNKNOWN
+    for j in range(len(b)):
+        known_b += b[j] != UNKNOWN
+    is_long = aligned >= min(MIN_OVERLAP * min(known_a, known_b), AMPLE_OVERLAP)
+    return mapping, score if is_long and score >= MIN_SCORE and identical >= MIN_IDENTITY * aligned else 0
+
+
+@kernel
+def _with_maps(maps: np.ndarray, size: int, mapping: np.ndarray, other_length: int) -> np.ndarray:
+    """The first `size` of `maps`, followed by `mapping` and its inverse; in a larger array if need be."""
+    inverse = size + len(mapping)
+    if inverse + other_length > len(maps):
+        larger = np.empty(2 * (inverse + other_length), np.int16)
+        for k in range(size):
+            larger[k] = maps[k]
+        maps = larger
+    for j in range(other_length):
+        maps[inverse + j] = -1
+    for i in range(len(mapping)):
+        maps[size + i] = mapping[i]
+        if mapping[i] >= 0:
+            maps[inverse + mapping[i]] = i
+    return maps
+
+
+def pair_by_position(sequences: Sequences) -> Correspondence:
+    """The n-th residue of every sequence with the n-th of every other. The nearer in length, the better the match."""
+    lengths = np.diff(sequences.starts)
+    longest = lengths.max()
+    scores = (1 + longest - np.abs(lengths[:, None] - lengths)).astype(np.int32)
+    np.fill_diagonal(scores, _SAME)
+    positions = np.arange(longest, dtype=np.int16)
+    maps = np.where(positions < lengths[:, None], positions, np.int16(-1))  # a row for each second sequence
+    return Correspondence(scores, np.tile(np.arange(len(lengths)) * longest, (len(lengths), 1)), maps.ravel())
+
+
+def filled_by_position(aligned: Correspondence, sequences: Sequences) -> Correspondence:
+    """`aligned`, with equally long sequences that do not align paired by position."""
+    lengths = np.diff(sequences.starts)
+    is_filled = (aligned.scores == 0) & (lengths[:, None] == lengths)
+    # Their maps start at 0 already, where `align_needed` puts the map of each position onto itself.
+    return aligned._replace(scores=aligned.scores + is_filled)
+
+
+@kernel
+def pair_forms(first: np.ndarray, second: np.ndarray, residues: Correspondence) -> np.ndarray:
+    """(len(first), len(second)): where two forms' map starts; -1 unless the type of one best matches the other's."""
+    types = 0
+    for x in first:
+        types = max(types, x.chain_type + 1)
+    for y in second:
+        types = max(types, y.chain_type + 1)
+    scores = np.zeros((types + 1, types + 1), np.int32)  # by type; the last row and column hold the maxima
+    for x in first:
+        for y in second:
+            for row, column in ((x.chain_type, y.chain_type), (x.chain_type, types), (types, y.chain_type)):
+                scores[row, column] = max(scores[row, column], residues.scores[x.sequence, y.sequence])
+    pairing = np.empty((len(first), len(second)), np.int64)
+    for i, x in enumerate(first):
+        for j, y in enumerate(second):
+            is_best = scores[x.chain_type, y.chain_type] >= min(
+                scores[x.chain_type, types], scores[types, y.chain_type]
+            )
+            is_paired = is_best and residues.scores[x.sequence, y.sequence] > 0
+            pairing[i, j] = residues.starts[x.sequence, y.sequence] if is_paired else -1
     return pairing

@@ -12,55 +12,91 @@ from qsdb.kernels import kernel
 
 
 class Network(NamedTuple):
-    copies: np.ndarray
-    link_starts: np.ndarray
-    links: np.ndarray
-    interface_weights: np.ndarray
-    stride: int  # of its interfaces in the table
+    """One packed graph, as the search sees it."""
+
+    number: int  # in Packed.graphs
+    copies: np.ndarray  # its rows of Packed.copies
+    links: np.ndarray  # all of Packed.links
+    interface_count: int
+    stride: int  # between its interfaces in the table
 
 
 class Problem(NamedTuple):
     a: Network
     b: Network
-    table: np.ndarray
-    may_pair: np.ndarray  # by form of each
+    gains: np.ndarray  # the table, by `table_cell`
+    commons: np.ndarray
+    may_pair: np.ndarray  # bool, by form of a and form of b
     weight: float  # of all contacts of both
 
 
 @kernel(inline="always")
-def table_row(problem: Problem, oriented_a: int, oriented_b: int) -> np.uint64:
+def table_cell(problem: Problem, oriented_a: int, oriented_b: int) -> np.uint64:
+    """Where the sums of two oriented interfaces are. Turning both round changes nothing."""
     return np.uint64(
         (oriented_a >> 1) * problem.a.stride + (oriented_b >> 1) * problem.b.stride + ((oriented_a ^ oriented_b) & 1)
     )
 
 
 @kernel(inline="always")
-def add_offers(problem: Problem, mapping: np.ndarray, copy: int, sums: np.ndarray, partners: np.ndarray) -> int:
-    """Add to `sums` what `copy` would share with its mapped neighbours at each partner; list and count those."""
-    a, b, count = problem.a, problem.b, 0
-    for i in range(a.link_starts[copy], a.link_starts[copy + 1]):
-        image = mapping[a.links[i, 0]]
+def add_offers(
+    problem: Problem, mapping: np.ndarray, copy: int, gains: np.ndarray, commons: np.ndarray, partners: np.ndarray
+) -> int:
+    """Add to `gains` and `commons` what `copy` would share with its mapped neighbours at each partner.
+
+    Both start at zero. The partners that gain something are listed in `partners`, and their count is returned.
+    """
+    a, b = problem.a, problem.b
+    count = 0
+    for i in range(a.copies[copy].link_start, a.copies[copy].link_stop):
+        image = mapping[a.links[i].neighbour]
         if image < 0:
             continue
-        for j in range(b.link_starts[image], b.link_starts[image + 1]):
-            cell, partner = table_row(problem, a.links[i, 1] ^ 1, b.links[j, 1]), b.links[j, 0]
-            if problem.table[cell, 0] > 0:
-                if sums[partner, 0] == 0:
+        towards_copy = a.links[i].oriented ^ 1
+        for j in range(b.copies[image].link_start, b.copies[image].link_stop):
+            cell = table_cell(problem, towards_copy, b.links[j].oriented)
+            if problem.gains[cell] > 0:
+                partner = b.links[j].neighbour
+                if gains[partner] == 0:
                     partners[count] = partner
                     count += 1
-                sums[partner, 0] += problem.table[cell, 0]
-                sums[partner, 1] += problem.table[cell, 1]
+                gains[partner] += problem.gains[cell]
+                commons[partner] += problem.commons[cell]
     return count
 
 
 @kernel
 def shared_at(problem: Problem, mapping: np.ndarray, copy: int, partner: int) -> tuple[float, float]:
-    """What `copy` shares with its mapped neighbours if it goes to `partner`."""
-    a, b, gain, common = problem.a, problem.b, 0.0, 0.0
+    """The gain and common weight of `copy` with its mapped neighbours, if it goes to `partner`."""
+    a, b = problem.a, problem.b
+    gain = common = 0.0
     if copy >= 0 and partner >= 0:
-        for i in range(a.link_starts[copy], a.link_starts[copy + 1]):
-            for j in range(b.link_starts[partner], b.link_starts[partner + 1]):
-                if b.links[j, 0] == mapping[a.links[i, 0]]:
-                    cell = table_row(problem, a.links[i, 1], b.links[j, 1])
-                    gain, common = gain + problem.table[cell, 0], common + problem.table[cell, 1]
+        for i in range(a.copies[copy].link_start, a.copies[copy].link_stop):
+            image = mapping[a.links[i].neighbour]
+            for j in range(b.copies[partner].link_start, b.copies[partner].link_stop):
+                if b.links[j].neighbour == image:
+                    cell = table_cell(problem, a.links[i].oriented, b.links[j].oriented)
+                    gain += problem.gains[cell]
+                    common += problem.commons[cell]
     return gain, common
+
+
+@kernel
+def shared_sums(problem: Problem, mapping: np.ndarray) -> tuple[float, float]:
+    """The gain and common weight of a whole mapping."""
+    gain = common = 0.0
+    for copy in range(len(mapping)):
+        own_gain, own_common = shared_at(problem, mapping, copy, mapping[copy])
+        gain += own_gain / 2
+        common += own_common / 2
+    return gain, common
+
+
+@kernel
+def inverted(mapping: np.ndarray, size: int) -> np.ndarray:
+    """For each of `size` partners, the copy that has it, or -1."""
+    owners = np.full(size, -1)
+    for copy in range(len(mapping)):
+        if mapping[copy] >= 0:
+            owners[mapping[copy]] = copy
+    return owners

@@ -1,31 +1,22 @@
-"""The QS-score (Bertoni et al. 2017, equation 6) under the chain mapping that maximises it."""
+"""The QS-score (Bertoni et al. 2017, equation 6), under the chain mapping that maximises it or under a given one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qsdb.kernels import kernel
+from qsdb.errors import InputError
 from qsdb.scoring import DECIMALS
+from qsdb.scoring.filaments import map_filaments
 from qsdb.scoring.graph import Graph
-from qsdb.scoring.mapping import best_mapping
-from qsdb.scoring.overlap import ContactIndex, index_contacts, overlap_table
-from qsdb.scoring.packing import (
-    COPIES,
-    EDGES,
-    FORM,
-    FORMS,
-    HELICITY,
-    INTERFACES,
-    OBSERVED,
-    SEQUENCE,
-    START,
-    WEIGHTS,
-    Packed,
-    pack,
-)
-from qsdb.scoring.pairing import Alignments, align_needed, pair_forms
-from qsdb.scoring.problem import Network, Problem
+from qsdb.scoring.overlap import index_contacts
+from qsdb.scoring.packing import pack
+from qsdb.scoring.pairing import align_needed, filled_by_position, pair_by_position
+from qsdb.scoring.pairs import pose_problem, score_mapping, score_rows
+from qsdb.scoring.problem import Problem, inverted, shared_sums
+
+_LISTED_CHAINS = 60
 
 
 @dataclass(frozen=True)
@@ -40,134 +31,111 @@ def score_pairs(graphs: Sequence[Graph], pairs: np.ndarray) -> np.ndarray:
 
     Memory grows with the square of the distinct sequences, so give a few thousand at most.
     """
-    return _run(graphs, pairs, keep_mappings=False)[0]
+    return _Batch(graphs, pairs).scores()
 
 
-def score_against(reference: Graph, graphs: Sequence[Graph]) -> list[Score]:
-    """The score of each graph against one reference, with the mapping from the graph's chains to the reference's."""
+def score_against(
+    reference: Graph, graphs: Sequence[Graph], *, mapping: Mapping[str, str] | None = None, by_position: bool = False
+) -> list[Score]:
+    """The score of each graph against one reference, with the mapping from the graph's chains to the reference's.
+
+    A `mapping` of copy ids, in that direction, takes the place of the search; two of its chains that do not align but
+    are equally long are paired by position. `by_position` pairs the n-th residues of all sequences, with no alignment.
+    """
+    if mapping is not None:
+        return [_score_given(graph, reference, mapping, by_position) for graph in graphs]
     pairs = np.column_stack([np.arange(len(graphs)), np.full(len(graphs), len(graphs))])
-    scores, mappings = _run([*graphs, reference], pairs, keep_mappings=True)
-    partners = iter(mappings.tolist())
+    batch = _Batch([*graphs, reference], pairs, by_position=by_position, keep_mappings=True)
+    scores = batch.scores().tolist()
+    partners = iter(batch.kept.tolist())
     found = []
-    for graph, (qs_global, qs_best) in zip(graphs, scores.tolist(), strict=True):
+    for graph, (qs_global, qs_best) in zip(graphs, scores, strict=True):
         own = zip(graph.copy_ids, partners, strict=False)
         found.append(Score(qs_global, qs_best, {name: reference.copy_ids[k] for name, k in own if k >= 0}))
     return found
 
 
-def _run(graphs: Sequence[Graph], pairs: np.ndarray, *, keep_mappings: bool) -> tuple[np.ndarray, np.ndarray]:
-    packed, pairs = pack(graphs), np.ascontiguousarray(pairs, np.int64).reshape(-1, 2)
-    order = np.argsort(pairs[:, 1], kind="stable")  # the second graph's contacts are indexed once for all its pairs
-    mappings = np.full(len(packed.copies) if keep_mappings else 0, -1)
-    scores = _score_all(packed, pairs, order, align_needed(packed, pairs), WEIGHTS, mappings)
-    return scores.round(DECIMALS), mappings
+def chains_without_partner(graph: Graph, reference: Graph) -> tuple[list[str], list[str]]:
+    """The copy ids of each that no chain of the other may pair with, whatever the mapping."""
+    batch = _Batch([graph, reference], np.array([0, 1]))
+    problem = batch.problem(0, 1)
+    found = {}
+    for network, is_pairable in ((problem.a, problem.may_pair.any(axis=1)), (problem.b, problem.may_pair.any(axis=0))):
+        lonely = np.sort(network.copies["given"][~is_pairable[network.copies["form"]]])
+        found[network.number] = [batch.graphs[network.number].copy_ids[k] for k in lonely]
+    return found[0], found[1]
 
 
-@kernel
-def _score_all(
-    packed: Packed, pairs: np.ndarray, order: np.ndarray, alignments: Alignments, weights: np.ndarray, kept: np.ndarray
-) -> np.ndarray:
-    scores, done = np.empty((len(pairs), 2)), 0
-    while done < len(order):
-        second = pairs[order[done], 1]
-        index = index_contacts(packed, second, weights)
-        while done < len(order) and pairs[order[done], 1] == second:
-            row, done = order[done], done + 1
-            first = pairs[row, 0]
-            scores[row, 0], scores[row, 1], mapping = _score(packed, first, second, index, alignments, weights)
-            if len(kept):
-                start, other_start = packed.graphs[first, COPIES], packed.graphs[second, COPIES]
-                for copy, partner in enumerate(mapping):
-                    if partner >= 0:
-                        kept[start + packed.given_order[start + copy]] = packed.given_order[other_start + partner]
-    return scores
+class _Batch:
+    """Pairs of graphs, packed and with their residues paired."""
+
+    def __init__(
+        self, graphs: Sequence[Graph], pairs: np.ndarray, *, by_position: bool = False, keep_mappings: bool = False
+    ) -> None:
+        self.graphs = graphs
+        self.pairs = np.ascontiguousarray(pairs, np.int64).reshape(-1, 2)
+        self.packed, self.sequences = pack(graphs)
+        if by_position:
+            self.residues = pair_by_position(self.sequences)
+        else:
+            self.residues = align_needed(self.sequences, self.packed.graphs, self.packed.forms, self.pairs)
+        self.kept = np.full(len(self.packed.copies) if keep_mappings else 0, -1)  # as `score_mapping` fills it
+
+    def scores(self) -> np.ndarray:
+        scores = np.empty((len(self.pairs), 2))
+        rows: np.ndarray = np.argsort(self.pairs[:, 1], kind="stable")  # a second graph is indexed once for all its pairs
+        is_filament: np.ndarray = self.are_filaments(self.pairs[rows])
+        score_rows(self.packed, self.residues, self.pairs, rows[~is_filament], scores, self.kept)
+        for row in rows[is_filament].tolist():
+            first, second = self.pairs[row].tolist()
+            scores[row] = self.score(*map_filaments(self.problem(first, second)), first)
+        return scores.round(DECIMALS)
+
+    def are_filaments(self, pairs: np.ndarray) -> np.ndarray:
+        """(P,) bool: both wind, and one at least is known as a piece of a filament."""
+        has_screw = np.array([graph.has_screw for graph in self.graphs], np.bool_)
+        is_helical = np.array([graph.is_helical for graph in self.graphs], np.bool_)
+        first, second = pairs[:, 0], pairs[:, 1]
+        return has_screw[first] & has_screw[second] & (is_helical[first] | is_helical[second])
+
+    def problem(self, first: int, second: int) -> Problem:
+        return pose_problem(self.packed, self.residues, first, second, index_contacts(self.packed, second))
+
+    def score(self, problem: Problem, mapping: np.ndarray, first: int) -> tuple[float, float]:
+        gain, common = shared_sums(problem, mapping)
+        return score_mapping(self.packed, self.residues, problem, mapping, gain, common, first, self.kept)
 
 
-@kernel
-def _score(
-    packed: Packed, first: int, second: int, index: ContactIndex, alignments: Alignments, weights: np.ndarray
-) -> tuple[float, float, np.ndarray]:
-    pairing = pair_forms(
-        _rows(packed.forms, packed, first, FORMS), _rows(packed.forms, packed, second, FORMS), alignments
-    )
-    size = packed.graphs[second + 1, INTERFACES] - packed.graphs[second, INTERFACES]
-    table = overlap_table(packed, first, index, size, pairing, alignments.maps, weights)
-    (a, weight_a), (b, weight_b) = _side(packed, first, 2 * size), _side(packed, second, np.int64(2))
-    may_pair = pairing >= 0
-    is_swapped = (len(a.copies), weight_a) > (len(b.copies), weight_b)
-    if is_swapped:
-        a, b, first, second, may_pair = b, a, second, first, may_pair.T.copy()
-    weight = weight_a + weight_b
-    mapping, gain, common = best_mapping(Problem(a, b, table, may_pair, weight))
-    inverse, mapped = np.full(len(b.copies), -1), 0
-    for copy, partner in enumerate(mapping):
-        if partner >= 0:
-            inverse[partner], mapped = copy, mapped + 1
-    complete = 1.0 if mapped == len(mapping) == len(inverse) else 0.0
-    if packed.graphs[first, HELICITY] + packed.graphs[second, HELICITY] > 2:  # both wind, and one is a filament
-        weight -= _surplus_weight(packed, first, mapping, may_pair) + _surplus_weight(
-            packed, second, inverse, may_pair.T.copy()
-        )
-    mapped_weight = _mapped_weight(packed, first, second, mapping, alignments, weights)
-    mapped_weight += _mapped_weight(packed, second, first, inverse, alignments, weights)
-    qs_global = gain / (weight - common) if weight > 1e-6 else complete
-    qs_best = gain / (mapped_weight - common) if mapped_weight > 0 else complete
-    return qs_global, qs_best, inverse if is_swapped else mapping
+def _score_given(graph: Graph, reference: Graph, mapping: Mapping[str, str], by_position: bool) -> Score:
+    own, partners = _indexes(graph, list(mapping)), _indexes(reference, list(mapping.values()))
+    # With one type throughout, no chain is kept for a better match.
+    untyped = [replace(each, types=np.zeros_like(each.types)) for each in (graph, reference)]
+    batch = _Batch(untyped, np.array([0, 1]), by_position=by_position)
+    if not by_position:
+        batch.residues = filled_by_position(batch.residues, batch.sequences)
+    problem = batch.problem(0, 1)
+    if problem.a.number != 0:
+        own, partners = partners, own
+    places_a, places_b = (inverted(each.copies["given"].copy(), len(each.copies)) for each in (problem.a, problem.b))
+    chosen = np.full(len(places_a), -1)
+    for names, copy, partner in zip(mapping.items(), places_a[own], places_b[partners], strict=True):
+        if not problem.may_pair[problem.a.copies[copy]["form"], problem.b.copies[partner]["form"]]:
+            raise InputError(
+                f"the mapping pairs chain {names[0]} with the reference's {names[1]}, whose sequences neither align "
+                "nor are equally long; pair their residues by position, or leave them out"
+            )
+        chosen[copy] = partner
+    qs_global, qs_best = np.round(batch.score(problem, chosen, 0), DECIMALS).tolist()
+    return Score(qs_global, qs_best, dict(mapping))
 
 
-@kernel(inline="always")
-def _rows(table: np.ndarray, packed: Packed, graph: int, column: int) -> np.ndarray:
-    return table[packed.graphs[graph, column] : packed.graphs[graph + 1, column]]
-
-
-@kernel
-def _side(packed: Packed, graph: int, stride: int) -> tuple[Network, float]:
-    """One graph as the search sees it, and the weight of all its contacts."""
-    interface_weights, weight = _rows(packed.interface_weights, packed, graph, INTERFACES), 0.0
-    for edge in range(packed.graphs[graph, EDGES], packed.graphs[graph + 1, EDGES]):
-        weight += interface_weights[packed.edges[edge, 2]]
-    starts = packed.link_starts[packed.graphs[graph, COPIES] : packed.graphs[graph + 1, COPIES] + 1]
-    links = packed.links[starts[0] : starts[-1]]
-    return Network(
-        _rows(packed.copies, packed, graph, COPIES), starts - starts[0], links, interface_weights, stride
-    ), weight
-
-
-@kernel
-def _surplus_weight(packed: Packed, graph: int, mapping: np.ndarray, may_pair: np.ndarray) -> float:
-    """The weight of the edges of copies that are left over only because the other helix is shorter."""
-    copies, weight = _rows(packed.copies, packed, graph, COPIES), 0.0
-    for a, b, interface in _rows(packed.edges, packed, graph, EDGES):
-        if (mapping[a] < 0 and may_pair[copies[a, FORM]].any()) or (mapping[b] < 0 and may_pair[copies[b, FORM]].any()):
-            weight += packed.interface_weights[packed.graphs[graph, INTERFACES] + interface]
-    return weight
-
-
-@kernel
-def _mapped_weight(
-    packed: Packed, graph: int, other: int, mapping: np.ndarray, alignments: Alignments, weights: np.ndarray
-) -> float:
-    """The weight of a graph's contacts whose residues both have an observed partner."""
-    copies, partners = _rows(packed.copies, packed, graph, COPIES), _rows(packed.copies, packed, other, COPIES)
-    forms, partner_forms = _rows(packed.forms, packed, graph, FORMS), _rows(packed.forms, packed, other, FORMS)
-    interfaces, contacts = packed.interfaces[packed.graphs[graph, INTERFACES] :], packed.contacts
-    # An interface weighs the same for as long as it meets the same two deposited chains.
-    memo = np.full((packed.graphs[graph + 1, INTERFACES] - packed.graphs[graph, INTERFACES], 3), -1.0)
-    total = 0.0
-    for a, b, i in _rows(packed.edges, packed, graph, EDGES):
-        x, y = mapping[a], mapping[b]
-        if x < 0 or y < 0:
-            continue
-        if memo[i, 0] != partners[x, OBSERVED] or memo[i, 1] != partners[y, OBSERVED]:
-            start_a = alignments.starts[forms[copies[a, FORM], SEQUENCE], partner_forms[partners[x, FORM], SEQUENCE]]
-            start_b = alignments.starts[forms[copies[b, FORM], SEQUENCE], partner_forms[partners[y, FORM], SEQUENCE]]
-            map_a, map_b = alignments.maps[start_a:], alignments.maps[start_b:]
-            seen_a, seen_b = packed.observed[partners[x, OBSERVED] :], packed.observed[partners[y, OBSERVED] :]
-            weight = 0.0
-            for k in range(np.uint64(interfaces[i, START]), np.uint64(interfaces[i + 1, START])):
-                p, q = map_a[contacts[0, k]], map_b[contacts[1, k]]
-                if (p | q) >= 0 and seen_a[np.uint16(p)] and seen_b[np.uint16(q)]:
-                    weight += weights[contacts[2, k]]
-            memo[i, 0], memo[i, 1], memo[i, 2] = partners[x, OBSERVED], partners[y, OBSERVED], weight
-        total += memo[i, 2]
-    return total
+def _indexes(graph: Graph, names: list[str]) -> list[int]:
+    """The copies that one side of a mapping names."""
+    indexes = {name: index for index, name in enumerate(graph.copy_ids)}
+    for name, count in Counter(names).items():
+        if name not in indexes:
+            choices = ", ".join(graph.copy_ids[:_LISTED_CHAINS])
+            raise InputError(f"the mapping names chain {name}, which is not among those that are scored: {choices}")
+        if count > 1:
+            raise InputError(f"the mapping uses chain {name} {count} times; a chain has one partner")
+    return [indexes[name] for name in names]
