@@ -10,6 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from qsdb.errors import QsdbError
+from qsdb.memory import memory_limit
+
+# These take most of the machine's memory for their index unless they are given a limit; the rest stream their files.
+_INDEXING = ("prefilter", "search", "easy-search", "cluster", "easy-cluster", "linclust", "easy-linclust")
+_INDEX_SHARE = 0.7  # of the job's memory; MMseqs2's other arrays and this process need the rest
 
 _MAX_HITS = 1000
 # Exact words in a reduced alphabet find as much as tables of similar words do, which take seconds to make.
@@ -30,16 +35,17 @@ FAMILIES = (
 )
 
 
-def run_mmseqs(*arguments: object, cwd: Path) -> None:
+def run_mmseqs(module: str, *arguments: object, cwd: Path) -> None:
     """Run one MMseqs2 module in `cwd`. Its workflows are shell scripts: give them plain names inside `cwd`."""
-    done = subprocess.run(
-        [_binary(), *map(str, arguments), "-v", "1"], cwd=cwd, capture_output=True, text=True, errors="replace"
-    )
+    command = [_binary(), module, *map(str, arguments), "-v", "1"]
+    if module in _INDEXING:
+        command += ["--split-memory-limit", f"{int(_INDEX_SHARE * memory_limit()) // 2**20}M"]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
     if done.returncode:
         detail = " ".join((done.stdout + done.stderr).split()[-40:])
         raise QsdbError(
-            f"MMseqs2 failed with status {done.returncode}: {detail} (it needs free space in the temporary folder; "
-            "on a processor without AVX2, set MMSEQS2_PATH to another build)"
+            f"MMseqs2 failed with status {done.returncode}: {detail} (it needs 2 GB of memory, and free space in the "
+            "temporary folder; on a processor without AVX2, set MMSEQS2_PATH to another build)"
         )
 
 
@@ -80,7 +86,8 @@ def cluster_sequences(sequences: Sequence[str], rule: Sequence[str] = CHAIN_CLUS
         run_mmseqs("createdb", "in.fasta", "db", "--dbtype", 1, "--shuffle", 0, cwd=folder)
         # Greedy from the longest sequence, as CD-HIT is.
         for step in (*rule, "clust db links clusters --cluster-mode 2", "createtsv db db clusters clusters.tsv"):
-            run_mmseqs(*step.split(), "--threads", threads, cwd=folder)
+            module, *arguments = step.split()
+            run_mmseqs(module, *arguments, "--threads", threads, cwd=folder)
         for line in (folder / "clusters.tsv").read_text().splitlines():
             representative, member = map(int, line.split())
             representatives[order[member]] = order[representative]

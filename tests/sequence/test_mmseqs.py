@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 
-from qsdb.sequence.mmseqs import cluster_sequences
+from qsdb.errors import QsdbError
+from qsdb.sequence.mmseqs import cluster_sequences, search_hits
 from tests.synthetic import random_sequence
 
 
@@ -24,3 +26,12 @@ def test_a_cluster_larger_than_the_limit_on_hits_stays_whole():
         changes = dict(zip(rng.integers(5, 55, 2).tolist(), random_sequence(rng, 2), strict=True))
         mutants.add("".join(changes.get(k, letter) for k, letter in enumerate(protein)))
     assert len(set(cluster_sequences(sorted(mutants)))) == 1
+
+
+def test_the_index_is_sized_to_the_jobs_memory(monkeypatch):
+    sequences = [random_sequence(np.random.default_rng(seed), 100) for seed in (0, 1)]
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "20")
+    with pytest.raises(QsdbError, match="Cannot fit databases into 1[34]M"):
+        cluster_sequences(sequences)
+    with pytest.raises(QsdbError, match="into 1[34]M"), search_hits(sequences, sequences, "query,target", ""):
+        pass
