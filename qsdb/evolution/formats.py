@@ -14,15 +14,15 @@ from qsdb.evolution.alignment import GAP, Alignment, breaks_of, decode
 from qsdb.files import PathLike, read_text
 from qsdb.outputs import replacing
 from qsdb.sequence.alphabet import encode
+from qsdb.sequence.fasta import content_lines, split_fasta, stripped_lines
 
 MAX_COLUMNS = 10_000
 MAX_SEQUENCES = 500_000
 MAX_BYTES = 2**29
 MAX_LINES = 10_000_000
 
-Record = tuple[str, str]  # header, aligned sequence
+Row = tuple[str, str]  # header, aligned sequence
 
-_LINE = re.compile(r"[^\s\0][^\n\0]*")  # MMseqs2 ends each alignment with a null byte
 _COLABFOLD_LENGTHS = re.compile(r"#(\d{1,9}(?:,\d{1,9})*)\s+\d+(?:,\d+)*\s*$")
 _ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)\b", re.IGNORECASE)  # rows that HH-suite adds
 _NOT_RESIDUE = re.compile(r"[^A-Za-z.~-]")
@@ -37,13 +37,13 @@ def read_alignment(path: PathLike) -> Alignment:
 def parse_alignment(text: str, source: str = "the alignment") -> Alignment:
     if text.count("\n") + text.count("\0") > MAX_LINES:
         raise InputError(f"{source} is over the limit of {MAX_LINES:,} lines; thin it out with hhfilter")
-    first = next(_lines(text), "")
+    first = next(stripped_lines(text), "")
     if first.upper().replace(" ", "").startswith("#STOCKHOLM"):
         records = _stockholm(text, source)
-    elif next(_content(text), "").startswith(">"):
-        records = _fasta(text)
+    elif next(content_lines(text), "").startswith(">"):
+        records = ((header or "", sequence) for header, sequence in split_fasta(text))
     else:
-        records = (("", line) for line in _content(text))
+        records = (("", line) for line in content_lines(text))
     headers, sequences = _collect(records, source)
     rows = _query_columns(headers, sequences, source)
     lengths = [rows.shape[1]]
@@ -73,30 +73,10 @@ def write_a3m(alignment: Alignment, path: PathLike, *, overwrite: bool = False) 
         scratch.write_bytes(igzip.compress(text) if Path(path).suffix == ".gz" else text)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0].rstrip() for match in _LINE.finditer(text))
-
-
-def _content(text: str) -> Iterator[str]:
-    return (line for line in _lines(text) if line[0] not in "#;")
-
-
-def _fasta(text: str) -> Iterator[Record]:
-    lines = _content(text)
-    header, parts = next(lines)[1:].strip(), []
-    for line in lines:
-        if line[0] != ">":
-            parts.append(line)
-            continue
-        yield header, "".join(parts)
-        header, parts = line[1:].strip(), []
-    yield header, "".join(parts)
-
-
-def _stockholm(text: str, source: str) -> Iterator[Record]:
+def _stockholm(text: str, source: str) -> Iterator[Row]:
     parts: dict[str, list[str]] = defaultdict(list)
     descriptions: dict[str, str] = {}
-    lines = _lines(text)
+    lines = stripped_lines(text)
     for line in lines:
         if line == "//" or len(parts) > MAX_SEQUENCES:
             break
@@ -113,7 +93,7 @@ def _stockholm(text: str, source: str) -> Iterator[Record]:
         raise InputError(f"{source} holds several Stockholm alignments; give one alignment a file")
 
 
-def _collect(records: Iterator[Record], source: str) -> tuple[list[str], list[str]]:
+def _collect(records: Iterator[Row], source: str) -> tuple[list[str], list[str]]:
     headers: list[str] = []
     sequences = []
     for header, sequence in records:

@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qsdb.errors import InputError
 from qsdb.files import PathLike, read_text
 from qsdb.sequence.align import MAX_LENGTH
 
+# MMseqs2 ends each alignment with a null byte, and `cat` leaves each file's byte-order mark at the start of a line.
+_LINE = re.compile(r"[^\s\0\ufeff][^\r\n\0]*")
 _IGNORED = re.compile(r"[\s\d.-]+")  # spacing, position numbers and alignment gaps
 _NUCLEOTIDES = re.compile("[ACGTUN]{15,}")
 
@@ -27,26 +30,44 @@ def read_fasta(source: PathLike) -> list[Record]:
 
 
 def parse_fasta(text: str, source: str = "the sequence") -> list[Record]:
-    headers: list[str] = []
-    bodies: list[list[str]] = []
-    for line in map(str.strip, text.splitlines()):
-        if not line or line.startswith((";", "#")):
-            continue
-        if line.startswith(">") or not headers:
-            headers.append(line[1:].strip() if line.startswith(">") else "")
-            bodies.append([])
-        if not line.startswith(">"):
-            bodies[-1].append(line)
-    if not headers:
+    found = list(split_fasta(text))
+    if not found:
         raise InputError(f"{source} is empty; it should hold protein sequences in FASTA format")
-    if len(headers) > 1 and not text.lstrip().startswith((">", ";", "#")):
+    if len(found) > 1 and found[0][0] is None:
         raise InputError(f"{source} has text before its first '>' header; remove it or give it a header")
     records = []
-    for number, (header, body) in enumerate(zip(headers, bodies, strict=True), 1):
+    for number, (header, body) in enumerate(found, 1):
         name = header.split()[0] if header else f"query{number}"
-        chains = _IGNORED.sub("", "".join(body)).upper().split(":")
-        records.append(Record(name, header, tuple(_checked(c.removesuffix("*"), f"{source}: {name}") for c in chains)))
+        chains = _IGNORED.sub("", body).upper().split(":")
+        checked = tuple(_checked(chain.removesuffix("*"), f"{source}: {name}") for chain in chains)
+        records.append(Record(name, header or "", checked))
     return records
+
+
+def split_fasta(text: str) -> Iterator[tuple[str | None, str]]:
+    """Each header, with its lines joined and unchecked. Any lines before the first header have None for one."""
+    header = None
+    body: list[str] = []
+    for line in content_lines(text):
+        if line[0] != ">":
+            body.append(line)
+            continue
+        if header is not None or body:
+            yield header, "".join(body)
+        header = line[1:].strip()
+        body = []
+    if header is not None or body:
+        yield header, "".join(body)
+
+
+def stripped_lines(text: str) -> Iterator[str]:
+    """The lines that are not blank, one at a time: an alignment can have millions."""
+    return (match[0].rstrip() for match in _LINE.finditer(text))
+
+
+def content_lines(text: str) -> Iterator[str]:
+    """Those that are no comment either."""
+    return (line for line in stripped_lines(text) if line[0] not in "#;")
 
 
 def _checked(sequence: str, where: str) -> str:
