@@ -1,13 +1,18 @@
 """Lists of ids, as editors, spreadsheets and the PDB's search pages save them."""
 
-import csv
 import re
 
 from qsdb.errors import InputError
 from qsdb.files import PathLike, read_text
+from qsdb.text_tables import parse_table
 
-_ID_HEADER = re.compile(r"((pdb|entry|assembly|structure)[ _.-]?)?(ids?|codes?)|pdb|entry|entries", re.IGNORECASE)
-_MANGLED = re.compile(r"[\"']?\d[.,]\d+E\+\d+[\"']?", re.IGNORECASE)
+# The more telling name comes first: beside `pdb_id`, a column `id` or `entry` is something else.
+_ID_HEADERS = (
+    re.compile(r"assembly[_.-]?(ids?|codes?)"),
+    re.compile(r"(pdb|entry|structure)[_.-]?(ids?|codes?)|pdb"),
+    re.compile(r"ids?|codes?|entry|entries"),
+)
+_MANGLED = re.compile(r"(?<![\w.])\d([.,]\d+)?E\+\d+\b", re.IGNORECASE)
 _MAX_BYTES = 2**26
 
 
@@ -17,26 +22,31 @@ def read_id_list(path: PathLike) -> list[str]:
     They are separated by spaces, commas, semicolons or line ends. Under a header such as `pdb_id` or `Entry ID`, they
     are that column of a table, and whatever stands above the header is a title. Lines that start with # are comments.
     """
-    lines = [line for line in read_text(path, limit=_MAX_BYTES).split("\n") if not line.lstrip().startswith("#")]
-    ids = _column(lines, path)
-    if ids is None:
-        ids = [word.strip("\"'") for line in lines for word in re.split(r"[\s,;]+", line)]
-    for word in ids:
-        if _MANGLED.fullmatch(word):
-            raise InputError(f"{path} has {word}: a spreadsheet took an id such as 1e10 for a number; store it as text")
+    text = read_text(path, limit=_MAX_BYTES)
+    lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
+    table = parse_table(lines, str(path), lambda names: bool(_id_columns(names)))
+    if table is None:
+        listed = "\n".join(lines)
+        ids = split_ids(listed)
+    else:
+        columns = [[cells[k] for _, cells in table.rows if len(cells) > k] for k in _id_columns(table.names)]
+        # RCSB's reports have an `Assembly ID` of 1, 2... beside the entry's id.
+        ids = next((column for column in columns if not all(map(str.isdecimal, filter(None, column)))), columns[0])
+        listed = "\n".join(ids)
+    if number := _MANGLED.search(listed):
+        raise InputError(
+            f"{path} has {number[0]}: a spreadsheet took an id such as 1e10 for a number; store it as text"
+        )
     if not any(ids):
         raise InputError(f"{path} lists no ids")
     return list(dict.fromkeys(filter(None, ids)))
 
 
-def _column(lines: list[str], path: PathLike) -> list[str] | None:
-    for start, line in enumerate(lines[:20]):
-        separator = max("\t;,", key=line.count)
-        for index, cell in enumerate(line.split(separator)):
-            if _ID_HEADER.fullmatch(cell.strip(' "')):
-                try:
-                    rows = list(csv.reader(lines[start + 1 :], delimiter=separator))
-                except csv.Error as error:
-                    raise InputError(f"{path} is not a table that can be read: {error}") from None
-                return [row[index].strip() for row in rows if len(row) > index]
-    return None
+def split_ids(text: str) -> list[str]:
+    """The words of a list that has spaces, commas or semicolons between them, and perhaps quotation marks."""
+    words = (word.strip("\"'") for word in re.split(r"[\s,;]+", text))
+    return [word for word in words if word]
+
+
+def _id_columns(names: list[str]) -> list[int]:
+    return [k for header in _ID_HEADERS for k, name in enumerate(names) if header.fullmatch(name)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from qsdb.errors import InputError
+from qsdb.errors import InputError, encoding_error
 from qsdb.files import PathLike
 
 
@@ -14,6 +14,15 @@ def check_unused(*paths: PathLike, overwrite: bool) -> None:
     for path in paths:
         if not overwrite and os.path.lexists(path):
             raise InputError(f"{path} exists; choose another name or pass --overwrite")
+
+
+def check_utf8(path: Path) -> Path:
+    """Refuse a path that DuckDB or polars would have to hold, and cannot: one with a name in Latin-1, say."""
+    try:
+        str(path).encode()
+    except UnicodeEncodeError as error:
+        raise encoding_error(error) from None
+    return path
 
 
 @contextmanager

@@ -8,22 +8,22 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import polars as pl
 
-from qsdb import sql
-from qsdb.errors import InputError, QsdbError
+from qsdb.api.export_files import write_fasta, write_mmcif, write_splits, write_trees
+from qsdb.errors import InputError
 from qsdb.files import PathLike
+from qsdb.id_lists import read_id_list
+from qsdb.outputs import check_unused, check_utf8
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
 from qsdb.store.selection import keep_representatives, select
-from qsdb.store.writers import FORMATS, Writer, Written
+from qsdb.store.writers import FORMATS, Source, Written, export_source, file_name, limit_resources, provenance
 
 MANIFEST = "manifest.json"
-MEMORY = "4GB"  # DuckDB would otherwise keep every block that it reads, up to most of the machine's memory
-MAX_WRITERS = 8  # threads, each with a row group in that memory
 
 logger = logging.getLogger("qsdb")
 
@@ -35,6 +35,7 @@ def export(
     format: str = "parquet",
     tables: str | Iterable[str] = (),
     ids: str | Iterable[str] | None = None,
+    ids_from: PathLike | None = None,
     clusters: str | Iterable[str] | None = None,
     query: str | None = None,
     non_redundant: bool = False,
@@ -50,52 +51,60 @@ def export(
 ) -> pl.DataFrame:
     """Write files into `folder`, and return one row for each: `file`, `rows` and `bytes`.
 
-    What is selected: the entries and assemblies in `ids` and the members of `clusters`, or else everything; of those,
-    what `query` returns; and of those, with `non_redundant`, one assembly for each QS cluster at `threshold`.
+    What is selected: the entries and assemblies in `ids` and in the file `ids_from`, and the members of `clusters`, or
+    else everything; of those, what `query` returns; and of those, with `non_redundant`, one assembly for each QS
+    cluster at `threshold`.
 
     What is written: the `tables` named (`all` for the usual ones), and whichever of `fasta`, `mmcif`, `trees` and
     `split`, a test share, are set. If nothing is asked for, the usual tables are written.
     """
-    is_named = ids is not None or clusters is not None
+    is_named = any(option is not None for option in (ids, ids_from, clusters))
     tables, ids, clusters = map(_listed, (tables, ids, clusters))
+    if ids_from is not None:
+        ids += read_id_list(ids_from)
     if is_named and not (ids or clusters):
         raise InputError("the selection names no ids, so nothing was exported")
+    if not (tables or fasta or mmcif or trees or split):
+        tables = ["all"]
     format = format.lower()
     _check(format, split, identity, seed)
     parameters: dict[str, Any] = {"format": format, "ids": ids, "clusters": clusters, "query": query}
     parameters |= {"non_redundant": non_redundant, "threshold": check_threshold(threshold)}
-    parameters |= {"split": split, "identity": identity, "seed": seed} if split else {}
-    database, target = as_database(db), Path(folder).expanduser().absolute()
+    if split:
+        parameters |= {"split": split, "identity": identity, "seed": seed}
+    target = check_utf8(Path(folder).expanduser().absolute())
     if target.exists() and not target.is_dir():
         raise InputError(f"{folder} is a file; name a folder to export into")
+    database = as_database(db)
     threads = jobs or os.cpu_count() or 1
     if database is not db:  # an open database keeps its owner's settings
-        database.connection.execute(f"set memory_limit = '{MEMORY}'; set threads = {min(threads, MAX_WRITERS):d}")
-    with database.connection.cursor() as connection:
-        connection.execute("use qsdb")
-        is_unpacked = dict(database.sql(sql.text("queries/export/relations")).rows())
-        names = _table_names([*is_unpacked], tables or ([] if fasta or mmcif or trees or split else ["all"]))
-        select(database, connection, ids, clusters, query)
+        limit_resources(database, threads)
+    with export_source(database, is_selective=bool(is_named or query or non_redundant)) as source:
+        select(database, source.connection, ids, clusters, query)
         if non_redundant:
-            keep_representatives(connection, threshold)
-            names.append("representatives")
-            is_unpacked["representatives"] = False
-        _refuse_to_overwrite(target, [MANIFEST, *(f"{name}.{format}" for name in names)], overwrite)
+            keep_representatives(source.connection, threshold)
+        names, left_out = _choose_tables(source, tables)
+        check_unused(target / MANIFEST, *(target / file_name(name, format) for name in names), overwrite=overwrite)
         target.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".part", ".qsdb-", target) as scratch:
-            writer = Writer(connection, Path(scratch), format, bool(is_named or query or non_redundant))
-            named = {name.lower() for name in tables}
-            left_out = [name for name in names if is_unpacked[name] and name not in named and len(writer.parts) > 1]
-            work = [writer.table(name, is_unpacked=is_unpacked[name]) for name in names if name not in left_out]
-            work += [writer.fasta()] * fasta + [writer.mmcif()] * mmcif + [writer.trees()] * trees
+        with tempfile.TemporaryDirectory(".part", ".qsdb-", target) as scratch_name:
+            scratch = Path(scratch_name)
+            work = [source.write_table(name, scratch, format) for name in names]
+            if non_redundant:
+                work.append(source.write_representatives(scratch / f"representatives.{format}"))
+            if fasta:
+                work.append(write_fasta(source, scratch))
+            if mmcif:
+                work.append(write_mmcif(source, scratch))
+            if trees:
+                work.append(write_trees(source, scratch, format))
             if split:
-                work.append(writer.splits(test_share=split, identity=identity, seed=seed, threads=threads))
-            files = _write(work, writer.folder, target)
-            manifest = _provenance(database) | {"parameters": parameters, "left_out": left_out, "files": files}
-            (writer.folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-            _publish(writer.folder, target, [each["file"] for each in files], overwrite)
-    if left_out:
-        logger.info("Left out as very large: %s. Ask for one by name, as --table contacts.", ", ".join(left_out))
+                path = scratch / f"splits.{format}"
+                work.append(write_splits(source, path, test_share=split, identity=identity, seed=seed, threads=threads))
+            files = _write(work, scratch)
+            _write_manifest(
+                scratch, database=provenance(database), parameters=parameters, left_out=left_out, files=files
+            )
+            _publish(scratch, target, [each["file"] for each in files], overwrite)
     return pl.DataFrame(files, {"file": pl.String, "rows": pl.Int64, "bytes": pl.Int64})
 
 
@@ -114,42 +123,46 @@ def _check(format: str, split: float | None, identity: float, seed: int) -> None
         raise InputError(f"--seed must not be negative, as {seed} is")
 
 
-def _table_names(known: list[str], wanted: Sequence[str]) -> list[str]:
-    names = [name for each in map(str.lower, wanted) for name in (known if each == "all" else [each])]
-    if unknown := [name for name in names if name not in known]:
+def _choose_tables(source: Source, wanted: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The tables to write, and those of `all` that are left out because they were not asked for by name."""
+    known = {name.lower(): name for name in source.table_names}
+    asked = list(dict.fromkeys(name.lower() for name in wanted))
+    if unknown := [name for name in asked if name not in known and name != "all"]:
         raise InputError(f"there is no table {unknown[0]!r}; choose from all, {', '.join(known)}")
-    return list(dict.fromkeys(names))
+    named = [known[name] for name in asked if name != "all"]
+    others = [name for name in known.values() if name not in named and "all" in asked]
+    large = [name for name in others if source.is_in_parts(name)]
+    unnarrowed = [name for name in others if source.condition(name) is None]
+    if large:
+        logger.info("Left out as very large: %s. Ask for one by name, as --table contacts.", ", ".join(large))
+    if unnarrowed:
+        logger.info("Left out, with no id to select rows by: %s. --table NAME writes one whole.", ", ".join(unnarrowed))
+    left_out = large + unnarrowed
+    return named + [name for name in others if name not in left_out], left_out
 
 
-def _write(work: list[Written], scratch: Path, target: Path) -> list[dict[str, Any]]:
-    try:
-        return [
-            {"file": path.relative_to(scratch).as_posix(), "rows": rows, "bytes": path.stat().st_size}
-            for files in work
-            for path, rows in files
-        ]
-    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        raise QsdbError(f"nothing was exported to {target}: {str(error).splitlines()[0]}") from None
+def _write(work: list[Written], scratch: Path) -> list[dict[str, Any]]:
+    files: dict[str, dict[str, Any]] = {}
+    for path, rows in chain.from_iterable(work):
+        name = path.relative_to(scratch).as_posix()
+        if name in files:
+            raise InputError(f"your table {path.stem} and this export both need the file {name}; export them apart")
+        files[name] = {"file": name, "rows": rows, "bytes": path.stat().st_size}
+    return list(files.values())
 
 
-def _provenance(database: Database) -> dict[str, Any]:
-    facts = database.sql("select version as format_version, written_by, signature from qsdb_format").row(0, named=True)
-    stages = dict(database.query("stage_versions").rows())
-    return {
+def _write_manifest(folder: Path, **contents: Any) -> None:
+    manifest = {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {name: version(name) for name in ("qsdb", "duckdb")},
-        "database": {"name": database.path.name, **facts, "stage_versions": stages},
+        **contents,
     }
-
-
-def _refuse_to_overwrite(target: Path, names: Sequence[str], overwrite: bool) -> None:
-    if not overwrite and (taken := [name for name in names if os.path.lexists(target / name)]):
-        raise InputError(f"{target / taken[0]} exists; choose another folder or pass --overwrite")
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 def _publish(scratch: Path, target: Path, names: list[str], overwrite: bool) -> None:
     """Move the finished files into place. A folder has a manifest only while all that it lists is whole."""
-    _refuse_to_overwrite(target, [*names, MANIFEST], overwrite)
+    check_unused(*(target / name for name in [*names, MANIFEST]), overwrite=overwrite)
     (target / MANIFEST).unlink(missing_ok=True)
     # Parts left by a larger export would be read along with the new ones.
     for first in (Path(name) for name in names if overwrite and re.fullmatch(r"\w+/0001\.\w+", name)):

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from qsdb import sql
-from qsdb.csv_text import FORMULA_START
+from qsdb.csv_text import csv_text
 from qsdb.errors import InputError
 from qsdb.evolution.evidence import FEATURES as EVIDENCE_FEATURES
 from qsdb.evolution.evidence import Evidence
@@ -193,8 +193,7 @@ def _save(
         scratch = Path(name)
         fit_classifier(rows, seed=seed)[0].save(scratch)
         for file, table in {"metrics.tsv": metrics, "predictions.tsv": predictions, "f_scores.tsv": ranking}.items():
-            as_text = table.with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
-            as_text.write_csv(scratch / file, separator="\t", float_precision=5)
+            (scratch / file).write_bytes(csv_text(table, separator="\t", float_precision=5).encode())
         curves = predictions.filter(rows["is_labelled"]).select(models)
         roc_figure(labelled["label"].to_numpy(), curves, ranking).savefig(scratch / "roc.png", dpi=110)
         for file in _OUTPUTS:

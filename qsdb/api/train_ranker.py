@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from qsdb.csv_text import csv_text
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import Settings, batch_search
@@ -116,6 +117,6 @@ def _write_report(folder: Path, found: Validation, rankings: pl.DataFrame) -> No
 
     found.models.hstack(found.predictions).write_parquet(folder / "models.parquet")
     for name, table in zip(_TABLES, (rankings, features_alone(found.models), found.accuracies), strict=True):
-        table.write_csv(folder / name, separator="\t", float_precision=4)
+        (folder / name).write_bytes(csv_text(table, separator="\t", float_precision=4).encode())
     for (has_msa,), rows in rankings.partition_by("has_msa", as_dict=True).items():
         quality_bars(rows).savefig(folder / _PLOTS[has_msa], dpi=100)

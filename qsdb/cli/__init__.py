@@ -4,8 +4,10 @@ Command modules import the library inside their functions, which keeps `qsdb --h
 """
 
 import gc
+import io
 import logging
 import os
+import signal
 import sys
 
 import typer
@@ -22,7 +24,7 @@ from qsdb.cli import (
     train_classifier,
     train_ranker,
 )
-from qsdb.errors import QsdbError
+from qsdb.errors import QsdbError, encoding_error, is_interruption
 
 app = typer.Typer(
     name="qsdb",
@@ -44,16 +46,29 @@ app.add_typer(_train, name="train")
 
 
 def main() -> None:
-    logger, handler = logging.getLogger("qsdb"), logging.StreamHandler()
+    logger = logging.getLogger("qsdb")
+    handler = logging.StreamHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared among processes, and idle BLAS threads spin
     gc.set_threshold(100_000)  # importing numba and building rows make many objects and no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):  # UTF-8 in any locale, and a file's name with the bytes that it has
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="qsdb")
     except (QsdbError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(error)
+    except UnicodeEncodeError as error:
+        _fail(encoding_error(error))
+    except RuntimeError as error:
+        if not is_interruption(error):
+            raise
+        sys.exit(128 + signal.SIGINT)
     finally:
         logger.removeHandler(handler)
         gc.freeze()  # spares the interpreter a last search for garbage as it exits
+
+
+def _fail(error: Exception) -> None:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(1)

@@ -56,14 +56,13 @@ def export(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write one file per table, or a selection, sequences, coordinates, trees or a train/test split."""
-    from qsdb.id_lists import read_id_list
-
     files = qsdb.export(
         folder,
         db=db,
         format=format.value,
         tables=_items(table),
-        ids=[*_items(ids), *read_id_list(ids_from)] if ids_from else ids and _items(ids),
+        ids=ids and _items(ids),
+        ids_from=ids_from,
         clusters=cluster and _items(cluster),
         query=query,
         non_redundant=non_redundant,

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from qsdb.cli.options import Format
-from qsdb.csv_text import FORMULA_START
+from qsdb.csv_text import csv_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,18 +28,14 @@ def _serialized(rows: "pl.DataFrame | list[dict[str, Any]]", format: Format) -> 
     import polars as pl
 
     frame = pl.DataFrame(rows, infer_schema_length=None) if isinstance(rows, list) else rows
-    kinds = (
-        (pl.Binary, pl.Duration) if format is Format.json else (pl.Binary, pl.Duration, pl.List, pl.Array, pl.Struct)
-    )
+    if format is Format.json:
+        return frame.write_json() + "\n"
     frame = frame.with_columns(
         pl.Series(column.name, [None if value is None else _text(value) for value in column.to_list()], pl.String)
         for column in frame
-        if isinstance(column.dtype, kinds)
+        if column.dtype.is_nested()
     )
-    if format is Format.json:
-        return frame.write_json() + "\n"
-    guarded = frame.with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$1"))
-    return guarded.write_csv(separator="," if format is Format.csv else "\t")
+    return csv_text(frame, separator="," if format is Format.csv else "\t")
 
 
 def _print_table(values: dict[str, list[Any]], title: str) -> None:
@@ -47,7 +43,7 @@ def _print_table(values: dict[str, list[Any]], title: str) -> None:
     for name, column in values.items():
         is_coarse = any(type(value) is float and abs(value) >= 200 for value in column)  # areas, and the like
         cells = [
-            name,
+            _text(name),
             *(
                 f"{value:.1f}" if is_coarse and type(value) is float and not 0 < abs(value) < 1 else _text(value)
                 for value in column

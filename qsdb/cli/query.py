@@ -23,7 +23,10 @@ def stats(
 ) -> None:
     """Heterogeneity: the share of sequence clusters with more than one quaternary structure."""
     rows = qsdb.open(db).stats(threshold or 0.5)
-    print_stats(rows) if format is Format.table else print_rows(rows, format)
+    if format is Format.table:
+        print_stats(rows)
+    else:
+        print_rows(rows, format)
 
 
 def show(
@@ -34,7 +37,10 @@ def show(
 ) -> None:
     """An entry, its assemblies, and the other quaternary structures of the same proteins."""
     rows = qsdb.open(db).show(id, threshold=threshold)
-    print_entry(rows) if format is Format.table else print_rows(rows, format)
+    if format is Format.table:
+        print_entry(rows)
+    else:
+        print_rows(rows, format)
 
 
 def changes(db: DbOption = None, format: FormatOption = Format.table) -> None:
@@ -48,7 +54,14 @@ def sql(
     format: FormatOption = Format.table,
 ) -> None:
     """Run any query, read-only."""
-    print_rows(qsdb.open(db).sql(sys.stdin.read().removeprefix("\ufeff") if query == "-" else query), format)
+    from qsdb.store.connection import printable_rows
+
+    if query == "-":
+        try:
+            query = sys.stdin.buffer.read().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise qsdb.InputError("the query is not UTF-8 text; save it as plain text in UTF-8") from None
+    print_rows(printable_rows(qsdb.open(db), query), format)
 
 
 def check(db: DbOption = None, format: FormatOption = Format.table) -> None:

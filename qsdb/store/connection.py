@@ -3,16 +3,21 @@
 import os
 import tempfile
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
 from qsdb import sql
-from qsdb.errors import DatabaseError, InputError
+from qsdb.errors import DatabaseError, InputError, encoding_error, is_interruption
 from qsdb.files import PathLike
 from qsdb.ids import pdb_id
+from qsdb.outputs import check_utf8
+from qsdb.store.frames import HELD_BY_POLARS, PRINTABLE, to_frame
+from qsdb.store.read_only import check_reading
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,8 +26,6 @@ DEFAULT_NAME = "qsdb.duckdb"
 DEFAULT_THRESHOLD = 0.5
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
-
-_READING = ("SELECT", "EXPLAIN", "PRAGMA", "CALL", "MULTI")  # the last is PIVOT
 
 
 class Database:
@@ -35,9 +38,8 @@ class Database:
                 f"there is no finished database at {self.path}; make one with `qsdb build` or `qsdb demo`, "
                 "or name another with --db"
             )
-        spill = str(
-            Path(tempfile.gettempdir(), f"qsdb-{uuid.uuid4().hex}")
-        )  # DuckDB makes it if it must, and removes it
+        # DuckDB makes this folder if it must, and removes it.
+        spill = str(Path(tempfile.gettempdir(), f"qsdb-{uuid.uuid4().hex}"))
         try:
             self.connection = attach(self.path, "read_only", temp_directory=spill)
             version, is_complete = self.connection.sql("select version, is_complete from qsdb_format").fetchall()[0]
@@ -66,36 +68,31 @@ class Database:
         self.connection.close()
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
-        """The rows of a query that only reads. Parameters fill `?` or `$name` in it."""
-        import polars as pl
+        """The rows of a query that only reads. Parameters fill `?` or `$name` in it.
 
-        try:
-            rows = self.relation(query, parameters).pl()
-        except (duckdb.Error, pl.exceptions.PolarsError) as error:
-            raise _query_error(error) from None
-        # Sums come as decimals, which JSON would turn into text.
-        decimals = {name: kind for name, kind in rows.schema.items() if isinstance(kind, pl.Decimal)}
-        return rows.cast({name: pl.Float64 if kind.scale else pl.Int128 for name, kind in decimals.items()})
+        Values that polars has no type for, such as intervals, come as text.
+        """
+        return _interruptible(self.connection, lambda: to_frame(self.relation(query, parameters), HELD_BY_POLARS))
 
     def query(self, name: str, parameters: Parameters = None) -> "pl.DataFrame":
         """The rows of one of qsdb's own files in `sql/queries`, as it is written for this file's format."""
-        return self.sql(sql.text(f"queries/{name}", self.format), parameters)
+        with _explained():
+            relation = self.connection.sql(sql.text(f"queries/{name}", self.format), params=parameters)
+            return to_frame(relation, HELD_BY_POLARS)
 
     def relation(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
-        """The same as a DuckDB relation, to stream a result that is too large for memory."""
-        try:
-            statements = self.connection.extract_statements(query)
-            if not statements:
-                raise InputError("the query is empty")
-            if len(statements) > 1 or statements[0].type.name not in _READING:
-                raise InputError("the database is read-only: give one SELECT query (`qsdb export` writes files)")
+        """The same as `sql`, as a DuckDB relation: to stream a result that is too large for memory."""
+        with _explained():
+            check_reading(self.connection, query)
             return self.connection.sql(query, params=parameters)
-        except duckdb.Error as error:
-            raise _query_error(error) from None
 
-    def stats(self, threshold: float | Sequence[float] = DEFAULT_THRESHOLD) -> "pl.DataFrame":
+    def stats(self, threshold: float | Iterable[float] = DEFAULT_THRESHOLD) -> "pl.DataFrame":
         """The rows of `heterogeneity(t)` for one threshold or several."""
-        thresholds = [check_threshold(t) for t in (threshold if isinstance(threshold, Sequence) else [threshold])]
+        is_one = isinstance(threshold, str) or not isinstance(threshold, Iterable) or getattr(threshold, "ndim", 1) == 0
+        given: Any = [threshold] if is_one else threshold
+        thresholds = [check_threshold(each) for each in given]
+        if not thresholds:
+            raise InputError("give at least one threshold, a QS-score from 0 to 1")
         return self.sql(" union all ".join(["from heterogeneity(?)"] * len(thresholds)), thresholds)
 
     def show(self, id: str, *, threshold: float = DEFAULT_THRESHOLD) -> "pl.DataFrame":
@@ -116,7 +113,7 @@ class Database:
             "threshold": check_threshold(threshold),
         }
         clusters = own["cluster_id"].drop_nulls().unique(maintain_order=True).to_list() or [""]
-        rows = pl.concat(self.sql(sql.text("queries/show"), options | {"cluster": cluster}) for cluster in clusters)
+        rows = pl.concat(self.query("show", options | {"cluster": cluster}) for cluster in clusters)
         unclustered = own.filter(pl.col("cluster_id").is_null()).with_columns(is_own=True)
         rows = pl.concat([rows, unclustered], how="diagonal_relaxed").select(rows.columns)
         return rows.sort("is_own", descending=True, maintain_order=True)
@@ -166,7 +163,14 @@ def as_database(db: "Database | PathLike | None") -> Database:
 
 
 def database_path(path: PathLike | None) -> Path:
-    return Path(path or os.environ.get("QSDB_DB") or DEFAULT_NAME).expanduser()
+    chosen = Path(path or os.environ.get("QSDB_DB") or DEFAULT_NAME).expanduser()
+    check_utf8(chosen.absolute())
+    return chosen
+
+
+def printable_rows(database: Database, query: str) -> "pl.DataFrame":
+    """The rows of a user's query, with text in place of every value that is no number, list or struct."""
+    return _interruptible(database.connection, lambda: to_frame(database.relation(query), PRINTABLE))
 
 
 def attach(path: Path, options: str, **settings: Any) -> duckdb.DuckDBPyConnection:
@@ -183,10 +187,36 @@ def quote(text: str) -> str:
 
 
 def check_threshold(threshold: float) -> float:
-    if not 0 <= threshold <= 1:
-        raise InputError(f"the threshold is a QS-score from 0 to 1, not {threshold}")
-    return float(threshold)
+    with suppress(TypeError, ValueError):
+        if 0 <= threshold <= 1:
+            return float(threshold)
+    raise InputError(f"the threshold is a QS-score from 0 to 1, not {threshold!r}")
 
 
-def _query_error(error: Exception) -> InputError:
-    return InputError("the query failed: " + " ".join(str(error).partition("\n\n")[0].split()))
+def _interruptible(connection: duckdb.DuckDBPyConnection, run: "Callable[[], pl.DataFrame]") -> "pl.DataFrame":
+    """Run a query on another thread. DuckDB sees Ctrl-C only between its tasks, and one task can take hours."""
+    with _explained(), ThreadPoolExecutor(1) as pool:
+        rows = pool.submit(run)
+        try:
+            return rows.result()
+        finally:
+            while not rows.done():
+                connection.interrupt()
+                wait([rows], timeout=0.05)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turn what a query can raise into what a caller expects."""
+    from polars.exceptions import PolarsError
+
+    try:
+        yield
+    except (duckdb.Error, PolarsError) as error:
+        raise InputError("the query failed: " + " ".join(str(error).partition("\n\n")[0].split())) from None
+    except UnicodeEncodeError as error:
+        raise encoding_error(error) from None
+    except RuntimeError as error:
+        if is_interruption(error):
+            raise KeyboardInterrupt from None
+        raise

@@ -9,29 +9,7 @@ from qsdb.errors import InputError
 from qsdb.ids import pdb_id
 from qsdb.store.connection import Database
 
-_ASSEMBLIES = "(from selected_assemblies)"
-_ENTRIES = "(from selected_entries)"
-_IN_SELECTED = f"from assemblies where assembly_id in {_ASSEMBLIES}"
-
-SELECTED_CLUSTERS = f"(select cluster_id {_IN_SELECTED})"
-
-# A table is narrowed by the first of these columns that it has. A tree is kept only if its whole cluster is.
-_CONDITIONS = {
-    "left_size": f"cluster_id not in (select cluster_id from assemblies where chain_count > 1 "
-    f"and assembly_id not in {_ASSEMBLIES})",
-    "assembly_a": f"assembly_a in {_ASSEMBLIES} and assembly_b in {_ASSEMBLIES}",
-    "assembly_id": f"assembly_id in {_ASSEMBLIES}",
-    "entry_id": f"entry_id in {_ENTRIES}",
-    "interface_id": f"interface_id in (select interface_id from interface_contacts where entry_id in {_ENTRIES})",
-    "sequence_id": f"sequence_id in (select sequence_id from chains where entry_id in {_ENTRIES})",
-    "cluster_id": f"cluster_id in {SELECTED_CLUSTERS}",
-    "path": f"path in (select source from entries where entry_id in {_ENTRIES})",
-}
-
-
-def condition_on(columns: Sequence[str]) -> str:
-    """The SQL condition that keeps the selected rows of a table with these columns."""
-    return next((condition for column, condition in _CONDITIONS.items() if column in columns), "true")
+_IN_SELECTED = "from assemblies where assembly_id in (from selected_assemblies)"
 
 
 def select(
@@ -45,11 +23,11 @@ def select(
         named = [cluster for each in clusters for cluster in resolve_clusters(database, each)]
         _narrow(connection, entry_id=entries, assembly_id=assemblies, cluster_id=named)
     if query is not None:
-        columns = database.relation(query).columns
+        columns = {name.lower(): name for name in database.relation(query).columns}
         key = next((key for key in ("assembly_id", "entry_id", "cluster_id") if key in columns), None)
         if key is None:
             raise InputError(f"the query must return assembly_id, entry_id or cluster_id, not {', '.join(columns)}")
-        _narrow(connection, **{key: database.sql(query)[key].cast(str).drop_nulls().unique().to_list()})
+        _narrow(connection, **{key: database.sql(query)[columns[key]].cast(str).drop_nulls().unique().to_list()})
     if not connection.sql("from selected_entries limit 1").fetchall():
         raise InputError("the selection is empty, so nothing was exported")
 

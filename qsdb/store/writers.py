@@ -1,152 +1,148 @@
-"""The files of an export. Each writer reads the selection, and yields the paths and row counts of what it wrote."""
+"""What an export reads: the selected rows of tables, which DuckDB writes itself, and the data for its other files."""
 
-import logging
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from urllib.parse import quote as quote_name
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote as percent_encoded
 
+import duckdb
 import polars as pl
-from duckdb import DuckDBPyConnection
 
 from qsdb import sql
-from qsdb.csv_text import FORMULA_START
-from qsdb.store.connection import quote
-from qsdb.store.selection import SELECTED_CLUSTERS, condition_on
+from qsdb.csv_text import guarded, guarded_sql
+from qsdb.errors import QsdbError
+from qsdb.memory import memory_limit
+from qsdb.store.connection import Database, quote
+from qsdb.store.frames import NUMBERS, identifier
+from qsdb.store.narrowing import CONDITIONS, UNPACKED, users_condition
+
+if TYPE_CHECKING:
+    from qsdb.store.trees import ClusterTree
+    from qsdb.structure.model import Structure
 
 FORMATS = {"parquet": "format parquet", "csv": "format csv", "tsv": "format csv, delimiter '\t'"}
 PART_ATOMS = 20_000_000
+MEMORY = 4 * 10**9  # DuckDB would otherwise keep every block that it reads, up to most of the machine's memory
+MAX_WRITERS = 8  # threads, each with a row group in that memory
 
-Written = Iterator[tuple[Path, int]]
+Written = Iterator[tuple[Path, int]]  # files, each with its number of rows
 
-_FORMULA_CODES = tuple(code for code in range(128) if re.match(FORMULA_START, chr(code)))
 _PACKED_ROWS = 2048  # in a row group of a table whose rows hold whole chains or interfaces
 _BATCH_ENTRIES = 50
 _BATCH_PAIRS = 2_000_000
 
-logger = logging.getLogger("qsdb")
 
+class Source:
+    """A connection of an export's own, which holds its selection (see `qsdb.store.selection`)."""
 
-@dataclass(frozen=True)
-class Writer:
-    connection: DuckDBPyConnection  # with a selection
-    folder: Path
-    format: str
-    is_selective: bool
+    def __init__(self, connection: duckdb.DuckDBPyConnection, *, is_selective: bool) -> None:
+        self.connection = connection
+        self._is_selective = is_selective
+        self._text_columns = dict(connection.sql(sql.text("queries/export/relations")).fetchall())
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self._text_columns)
+
+    def condition(self, name: str) -> str | None:
+        """What keeps a table's selected rows; None for a user's own table that the selection cannot narrow."""
+        if not self._is_selective:
+            return "true"
+        return CONDITIONS.get(name) or users_condition(self._text_columns[name])
+
+    def is_in_parts(self, name: str) -> bool:
+        """Whether it is a view that is too large to join in memory."""
+        return name in UNPACKED and len(self._parts) > 1
+
+    def write_table(self, name: str, folder: Path, format: str) -> Written:
+        """One file, or a folder of numbered parts. A table that cannot be narrowed is written whole."""
+        query = f"from qsdb.main.{identifier(name)} where ({self.condition(name) or 'true'})"
+        if not self.is_in_parts(name):
+            yield self._copy(query, folder / file_name(name, format))
+            return
+        (folder / name).mkdir()
+        for number, (first, last) in enumerate(self._parts, 1):
+            part = f"{query} and entry_id between {quote(first)} and {quote(last)}"
+            yield self._copy(part, folder / name / f"{number:04}.{format}")
+
+    def write_representatives(self, path: Path) -> Written:
+        yield self._copy("from temp.representatives", path)
+
+    def fasta_records(self) -> Iterator[str]:
+        rows = self.connection.execute(sql.text("queries/export/fasta"))
+        while batch := rows.fetchmany(10_000):
+            yield from (record for (record,) in batch)
+
+    def assembly_ids(self) -> set[str]:
+        return set(self._column("from selected_assemblies"))
+
+    def structures(self) -> "Iterator[tuple[str, Structure]]":
+        """The selected entries, by id."""
+        from qsdb.store.loading import load_structures
+
+        entries = self._column("from selected_entries order by 1")
+        for start in range(0, len(entries), _BATCH_ENTRIES):
+            yield from load_structures(self.connection, entries[start : start + _BATCH_ENTRIES]).items()
+
+    def trees(self) -> "Iterator[tuple[str, ClusterTree]]":
+        """Of the selected assemblies' clusters, by id."""
+        from qsdb.store.trees import load_trees
+
+        for batch in self._column(sql.text("queries/export/tree_batches"), {"pairs": _BATCH_PAIRS}):
+            yield from load_trees(self.connection, batch)
+
+    def entry_sequences(self) -> pl.DataFrame:
+        return self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
 
     @cached_property
-    def parts(self) -> list[tuple[str, str]]:
+    def _parts(self) -> list[tuple[str, str]]:
         """The first and last entry of each run that is unpacked at once."""
         return self.connection.execute(sql.text("queries/export/entry_parts"), {"atoms": PART_ATOMS}).fetchall()
 
-    def table(self, name: str, *, is_unpacked: bool) -> Written:
-        """One file, or a folder of numbered ones for a view that is too large to join in memory."""
-        source = f"from {_identifier(name)}"
-        columns = self.connection.sql(source).columns
-        query = f"{source} where {condition_on(columns) if self.is_selective else 'true'}"
-        if not is_unpacked or len(self.parts) < 2:
-            yield self._copy(query, name)
-            return
-        (self.folder / name).mkdir()
-        for number, (first, last) in enumerate(self.parts, 1):
-            yield self._copy(f"{query} and entry_id between {quote(first)} and {quote(last)}", f"{name}/{number:04}")
-
-    def fasta(self) -> Written:
-        path, count = self.folder / "sequences.fasta", 0
-        rows = self.connection.execute(sql.text("queries/export/fasta"))
-        with path.open("w", encoding="utf-8", newline="\n") as stream:
-            while batch := rows.fetchmany(10_000):
-                stream.writelines(record for (record,) in batch)
-                count += len(batch)
-        yield path, count
-
-    def mmcif(self) -> Written:
-        from qsdb.store.loading import load_structures
-        from qsdb.structure.write import mmcif_block, to_gemmi
-
-        (self.folder / "mmcif").mkdir()
-        wanted = set(self._column("from selected_assemblies"))
-        entries = self._column("from selected_entries order by 1")
-        for start in range(0, len(entries), _BATCH_ENTRIES):
-            batch = entries[start : start + _BATCH_ENTRIES]
-            for entry_id, structure in load_structures(self.connection, batch).items():
-                for assembly in structure.assemblies:
-                    if (name := f"{entry_id}-{assembly.name}") not in wanted:
-                        continue
-                    model = to_gemmi(structure.chains, assembly, name=name, title=structure.title)
-                    if not len(model[0]):
-                        logger.warning("%s has no chain of amino acids, so it gets no mmCIF file", name)
-                        continue
-                    path = self.folder / "mmcif" / f"{quote_name(name, safe=' +')}.cif"
-                    path.write_text(mmcif_block(model).as_string(), encoding="utf-8")
-                    yield path, model[0].count_atom_sites()
-
-    def trees(self) -> Written:
-        from qsdb.store.trees import load_trees
-
-        (self.folder / "trees").mkdir()
-        batches = self.connection.sql(
-            f"select cluster_id, sum(1000 + oligomer_count ** 2) over (order by cluster_id) // {_BATCH_PAIRS} "
-            f"from clusters where cluster_id in {SELECTED_CLUSTERS} and oligomer_count > 1 order by 1"
-        ).fetchall()
-        if not batches:
-            logger.warning("no selected cluster has two oligomers, so there is no tree to write")
-        for _, batch in groupby(batches, lambda row: int(row[1])):
-            for cluster_id, tree in load_trees(self.connection, (row[0] for row in batch)):
-                path = self.folder / "trees" / f"{cluster_id}.nwk"
-                path.write_text(tree.newick(), encoding="utf-8")
-                yield path, len(tree.leaves)
-                yield self._matrix(path.with_suffix(f".{self.format}"), tree.leaves, pl.DataFrame(tree.matrix))
-
-    def splits(self, *, test_share: float, identity: float, seed: int, threads: int) -> Written:
-        from qsdb.learning.splits import split_entries
-
-        entries = self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
-        groups, is_test = split_entries(
-            entries["sequences"].to_list(), test_share=test_share, identity=identity, seed=seed, threads=threads
-        )
-        sides = pl.when(pl.Series(is_test)).then(pl.lit("test")).otherwise(pl.lit("train"))
-        rows = entries.select("entry_id", split=sides, homology_group=pl.Series(groups))
-        logger.info(
-            "%d of %d entries are for testing; the largest of %d groups of homologues has %d",
-            *(is_test.sum(), len(rows), len(set(groups)), rows["homology_group"].unique_counts().max()),
-        )
-        self.connection.register("splits", rows)
-        yield self._copy("from splits", "splits")
-
-    def _matrix(self, path: Path, names: Sequence[str], scores: pl.DataFrame) -> tuple[Path, int]:
-        if self.format != "parquet":
-            names = [re.sub(FORMULA_START, r"'\1", name) for name in names]
-        scores.columns = list(names)
-        scores.insert_column(0, pl.Series("assembly_id", names))
-        if self.format == "parquet":
-            scores.write_parquet(path)
-        else:
-            scores.write_csv(path, separator="," if self.format == "csv" else "\t")
-        return path, len(names)
-
-    def _copy(self, query: str, stem: str) -> tuple[Path, int]:
-        path, options, shape = self.folder / f"{stem}.{self.format}", FORMATS[self.format], self.connection.sql(query)
-        kinds = dict(zip(map(_identifier, shape.columns), map(str, shape.types), strict=True))
-        if self.format != "parquet":
-            query = f"select {', '.join(_as_text(*column) for column in kinds.items())} from ({query})"
-        elif any(kind.endswith(("INT[]", "INTEGER[]", "BLOB")) for kind in kinds.values()):
+    def _copy(self, query: str, path: Path) -> tuple[Path, int]:
+        format = path.suffix.removeprefix(".")
+        options = FORMATS[format]
+        shape = self.connection.sql(query)
+        if format != "parquet":
+            query = f"select {', '.join(map(_csv_column, shape.columns, shape.types))} from ({query})"
+        elif any(str(kind).endswith(("INT[]", "INTEGER[]", "BLOB")) for kind in shape.types):
             options += f", row_group_size {_PACKED_ROWS}"
-        return path, self.connection.execute(f"copy ({query}) to {quote(str(path))} ({options})").fetchall()[0][0]
+        return path, self._column(f"copy ({query}) to {quote(str(path))} ({options})")[0]
 
-    def _column(self, query: str) -> list[str]:
-        return [row[0] for row in self.connection.sql(query).fetchall()]
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    def _column(self, query: str, parameters: dict[str, Any] | None = None) -> list[Any]:
+        return [row[0] for row in self.connection.execute(query, parameters).fetchall()]
 
 
-def _as_text(column: str, kind: str) -> str:
-    """A column for CSV, with an apostrophe before any text that a spreadsheet would run."""
-    if kind != "VARCHAR":
-        return column
-    return f"case when ascii({column}) in {_FORMULA_CODES} then '''' || {column} else {column} end as {column}"
+@contextmanager
+def export_source(database: Database, *, is_selective: bool) -> Iterator[Source]:
+    with database.connection.cursor() as connection:
+        connection.execute("use qsdb")
+        try:
+            yield Source(connection, is_selective=is_selective)
+        except duckdb.Error as error:  # a full disk, too little memory, or a user's view that no longer works
+            raise QsdbError(f"nothing was exported: {str(error).splitlines()[0]}") from None
+
+
+def limit_resources(database: Database, threads: int) -> None:
+    memory = min(MEMORY, memory_limit() // 2)
+    database.connection.execute(f"set memory_limit = '{memory}B'; set threads = {min(threads, MAX_WRITERS):d}")
+
+
+def provenance(database: Database) -> dict[str, Any]:
+    """What a manifest says of the database."""
+    facts = database.sql("select version as format_version, written_by, signature from qsdb_format").row(0, named=True)
+    return {"name": database.path.name, **facts, "stage_versions": dict(database.query("stage_versions").rows())}
+
+
+def file_name(name: str, suffix: str) -> str:
+    """For a table or an assembly, whose name may hold a slash."""
+    return f"{percent_encoded(name, safe=' +')}.{suffix}"
+
+
+def _csv_column(name: str, kind: duckdb.sqltypes.DuckDBPyType) -> str:
+    value = identifier(name)
+    if kind.id not in (*NUMBERS, "list", "array", "date"):
+        value = guarded_sql(f"{value}::varchar")
+    return f"{value} as {identifier(guarded(name))}"

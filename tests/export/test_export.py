@@ -1,7 +1,9 @@
 import csv
 import json
 import re
+import shutil
 
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
@@ -9,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 import qsdb
 from qsdb.sequence.fasta import read_fasta
-from qsdb.store import writers
+from qsdb.store import narrowing, writers
 from qsdb.store.trees import ClusterTree
 
 
@@ -135,7 +137,7 @@ def test_a_stopped_export_leaves_the_one_before(database, tmp_path, monkeypatch)
 
     qsdb.export(tmp_path, db=database, tables="entries", ids="1ubi")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.setattr(writers.Writer, "fasta", stop)
+    monkeypatch.setattr(writers.Source, "fasta_records", stop)
     with pytest.raises(KeyboardInterrupt):
         qsdb.export(tmp_path, db=database, tables="entries", fasta=True, overwrite=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
@@ -152,9 +154,45 @@ def test_a_stopped_export_leaves_the_one_before(database, tmp_path, monkeypatch)
         (("--query", "select 1 as x"), "must return assembly_id"),
         (("--query", "from entries where false"), "selection is empty"),
         (("--query", "delete from entries"), "read-only"),
+        (("--query", "with a as (copy entries to 'out') from entries"), "read-only"),
         (("--split", 20), "between 0 and 1"),
     ],
 )
 def test_bad_requests_write_nothing(cli, database, tmp_path, options, message):
     run = cli("export", tmp_path / "out", "--db", database.path, *options)
     assert run.status == 1 and message in run.err and not (tmp_path / "out").exists()
+
+
+def test_every_table_and_view_declares_how_it_is_narrowed(database):
+    names = database.query("export/relations")["name"]
+    assert len(names) > 30 and not set(names) - set(narrowing.CONDITIONS), "declare them in qsdb/store/narrowing.py"
+
+
+def test_a_selection_holds_nothing_of_other_entries(database, tmp_path):
+    files = qsdb.export(tmp_path, db=database, ids="1hvr", format="csv")
+    others = database.sql("select entry_id from entries where entry_id <> '1hvr'")["entry_id"]
+    for name in files["file"]:
+        assert not re.findall(rf"\b({'|'.join(others)})\b", (tmp_path / name).read_text(encoding="utf-8")), name
+    counts = dict(files.select("file", "rows").rows())
+    assert counts["build_changes.csv"] == counts["chain_families.csv"] == counts["sequences.csv"] == 1
+    assert counts["classifier_trees.csv"] == len(database.sql("from classifier_trees"))
+
+
+def test_a_users_tables_are_narrowed_or_left_out(sample_db, tmp_path):
+    path = shutil.copy(sample_db, tmp_path / "mine.duckdb")
+    with duckdb.connect(path) as connection:
+        connection.execute(
+            """create table notes as select entry_id from entries;
+            create table "My/Assays" as select entry_id as pdb, '=1'::enum('=1') as "@x" from entries;
+            create schema private; create table private.plans as select entry_id from entries"""
+        )
+
+    def rows(**options):
+        files = qsdb.export(tmp_path / "out", db=path, ids="1ubi", overwrite=True, **options)
+        return dict(files.select("file", "rows").rows())
+
+    usual = rows()
+    assert usual["notes.parquet"] == 1 and not [name for name in usual if "Assays" in name or "plans" in name]
+    assert json.loads((tmp_path / "out/manifest.json").read_text())["left_out"] == ["My/Assays"]
+    assert rows(tables="my/assays", format="csv") == {"My%2FAssays.csv": 20}
+    assert re.match(r"pdb,'@x\n\w+,'=1\n", (tmp_path / "out/My%2FAssays.csv").read_text())

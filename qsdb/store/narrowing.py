@@ -1,0 +1,78 @@
+"""Which rows of each table and view belong to a selection. Every one in the schema `main` must be declared here."""
+
+from collections.abc import Sequence
+
+_SELECTED_SEQUENCES = (
+    "from sequences where sequence_id in (select sequence_id from chains where entry_id in (from selected_entries))"
+)
+
+_BY_ENTRY = "entry_id in (from selected_entries)"
+_BY_ASSEMBLY = "assembly_id in (from selected_assemblies)"
+_BY_CLUSTER = f"cluster_id in (select cluster_id from assemblies where {_BY_ASSEMBLY})"
+_BY_INTERFACE = f"interface_id in (select interface_id from interface_contacts where {_BY_ENTRY})"
+_BY_SEQUENCE = f"sequence_id in (select sequence_id from chains where {_BY_ENTRY})"
+_OF_NO_ENTRY = "true"
+
+CONDITIONS = {
+    "alignment_files": f"query in (select sequence {_SELECTED_SEQUENCES})",
+    "assemblies": _BY_ASSEMBLY,
+    "assembly_chains": _BY_ASSEMBLY,
+    "assembly_edges": _BY_ASSEMBLY,
+    "atoms": _BY_ENTRY,
+    "build_changes": "id in (from selected_entries)",
+    "build_stages": _OF_NO_ENTRY,
+    "chain_areas": _BY_ENTRY,
+    "chain_families": f"chain_cluster_id in (select chain_cluster_id {_SELECTED_SEQUENCES})",
+    "chains": _BY_ENTRY,
+    "changes": f"{_BY_ASSEMBLY} or assembly_id is null and {_BY_ENTRY}",
+    "classifier_trees": _OF_NO_ENTRY,
+    "classifier_weights": _OF_NO_ENTRY,
+    "cluster_spreads": _BY_CLUSTER,
+    "clusters": _BY_CLUSTER,
+    "consensus": _BY_ASSEMBLY,
+    "contacts": _BY_ENTRY,
+    "coordinates": _BY_ENTRY,
+    "disagreements": _BY_ASSEMBLY,
+    "doubtful_assemblies": _BY_ASSEMBLY,
+    "entries": _BY_ENTRY,
+    "fingerprints": _BY_INTERFACE,
+    "interface_burial": _BY_ENTRY,
+    "interface_contacts": _BY_ENTRY,
+    "interface_evolution": _BY_ENTRY,
+    "interface_features": _BY_ENTRY,
+    "interface_groups": _BY_ENTRY,
+    "interface_recurrence": _BY_ENTRY,
+    "interface_residues": _BY_ENTRY,
+    "interface_scores": _BY_ENTRY,
+    "interfaces": _BY_ENTRY,
+    # A tree is kept only if its whole cluster is.
+    "linkage": f"cluster_id in (select cluster_id from assemblies where chain_count > 1 "
+    f"group by cluster_id having bool_and({_BY_ASSEMBLY}))",
+    "qs_scores": "assembly_a in (from selected_assemblies) and assembly_b in (from selected_assemblies)",
+    "qsdb_format": _OF_NO_ENTRY,
+    "residue_areas": _BY_ENTRY,
+    "residue_contacts": _BY_ENTRY,
+    "residues": _BY_ENTRY,
+    "sequences": _BY_SEQUENCE,
+    "skipped": _BY_ENTRY,
+    # In format 1 only.
+    "sources": f"path in (select source from entries where {_BY_ENTRY})",
+    "stage_versions": _OF_NO_ENTRY,
+}
+
+# Views with a row for each residue, atom or contact, which is billions in the PDB. Each has an `entry_id`.
+UNPACKED = {"atoms", "contacts", "interface_residues", "residue_areas", "residue_contacts", "residues"}
+
+_USERS_KEYS = {
+    "assembly_id": _BY_ASSEMBLY,
+    "interface_id": _BY_INTERFACE,
+    "entry_id": _BY_ENTRY,
+    "sequence_id": _BY_SEQUENCE,
+    "cluster_id": _BY_CLUSTER,
+}
+
+
+def users_condition(text_columns: Sequence[str]) -> str | None:
+    """For a user's own table: by the first of qsdb's ids that it has as a column of text; None if it has none."""
+    names = {name.lower() for name in text_columns}
+    return next((condition for key, condition in _USERS_KEYS.items() if key in names), None)
