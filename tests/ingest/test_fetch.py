@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -18,6 +19,9 @@ class Server(ThreadingHTTPServer):
         self.layout, self.url = layout, f"http://127.0.0.1:{self.server_port}"
         self.dates = {"1abc": "2020-01-01T00:00:00+00:00", "2xyz": "2021-01-01T00:00:00+00:00"}
         self.removed, self.faults, self.served, self.active, self.most_active = {}, [], [], [], 0
+        self.missing_status = 404
+        self.stale = {}  # the date of the revision that is served, where it is not that of the holdings
+        self.last_modified = None
 
     def files(self):
         is_old = self.layout == "divided"
@@ -33,7 +37,7 @@ class Server(ThreadingHTTPServer):
             folder = (
                 f"structures/divided/mmCIF/{key[1:3]}" if is_old else f"entries/{key[1:3]}/pdb_0000{key}/structures"
             )
-            files[f"{root}/data/{folder}/{prefix}{key}.cif.gz"] = f"data_{key}\n# {date}\n"
+            files[f"{root}/data/{folder}/{prefix}{key}.cif.gz"] = f"data_{key}\n# {self.stale.get(key, date)}\n"
         return files
 
 
@@ -41,7 +45,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, text = self.server, self.server.files().get(self.path)
         if text is None:
-            return self.send_error(404)
+            return self.send_error(server.missing_status)
         body, fault = gzip.compress(text.encode(), mtime=0), None
         if self.path.endswith(".cif.gz"):
             server.served.append(self.path)
@@ -52,8 +56,14 @@ class Handler(BaseHTTPRequestHandler):
             server.active.remove(self)
         if isinstance(fault, int):
             return self.send_error(fault)
+        if fault == "busy":
+            self.send_response(429)
+            self.send_header("Retry-After", "7")
+            return self.end_headers()
         body = b"<html>Sign in</html>" if fault == "page" else body
         self.send_response(200)
+        if server.last_modified:
+            self.send_header("Last-Modified", server.last_modified)
         if fault != "silent cut":
             self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -65,7 +75,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(params=["divided", "entries"])
 def server(request, monkeypatch):
-    monkeypatch.setattr(qsdb.ingest.fetch.archive, "_FIRST_WAIT", 0)
+    monkeypatch.setattr(qsdb.ingest.fetch.archive, "_BACKOFF", 0)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with Server(request.param) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -124,9 +134,75 @@ def test_the_command_names_causes(server, tmp_path, cli):
     server.removed = {"3old": {"superseded_by": ["1ABC", "2XYZ"]}}
     for words, cause in (
         (["3old"], "superseded by 1abc, 2xyz"),
-        (["9zzz"], "has no 9zzz"),
+        (["9zzz"], "has no 9zzz.cif.gz; it is not released, or is an integrative entry"),
         (["../x"], "not a PDB id"),
         ([], "--all"),
     ):
         run = cli("fetch", *words, "--to", tmp_path, "--base-url", server.url)
         assert run.status == 1 and cause in run.err
+
+
+def test_retries_are_counted_over_every_kind_of_fault(server, tmp_path):
+    server.faults = [503, "cut", 503, "page"]
+    assert fetch(server, tmp_path, "1abc", retries=3) == {"1abc": "failed"}
+    assert len(server.served) == 4
+
+
+def test_the_wait_that_the_server_asks_for_is_kept(server, tmp_path, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.faults = ["busy"]
+    assert fetch(server, tmp_path, "1abc") == {"1abc": "new"}
+    assert 7 in waits
+
+
+def test_a_revision_arrives_after_the_server_has_caught_up(server, tmp_path):
+    fetch(server, tmp_path, all=True)
+    server.stale = dict(server.dates)
+    server.dates["1abc"] = "2020-01-02T00:00:00Z"
+    for _ in range(2):
+        assert fetch(server, tmp_path, all=True) == {"1abc": "behind", "2xyz": "present"}
+    server.stale = {}
+    assert fetch(server, tmp_path, all=True) == {"1abc": "revised", "2xyz": "present"}
+
+
+def test_a_first_download_from_a_lagging_server(server, tmp_path):
+    server.stale = {"2xyz": "2019"}
+    server.last_modified = "Fri, 27 Dec 2019 00:00:00 GMT"
+    for other in ("new", "present"):
+        assert fetch(server, tmp_path, all=True) == {"1abc": other, "2xyz": "behind"}
+    assert (tmp_path / "xy/2xyz.cif.gz").stat().st_size
+    server.stale = {}
+    server.last_modified = "Fri, 01 Jan 2021 00:00:00 GMT"
+    assert fetch(server, tmp_path, all=True)["2xyz"] == "revised"
+
+
+def test_a_copy_with_the_servers_own_date_is_adopted(server, tmp_path):
+    fetch(server, tmp_path, "1abc")
+    server.last_modified = "Fri, 27 Dec 2019 00:00:00 GMT"
+    os.utime(tmp_path / "ab/1abc.cif.gz", (1577404800, 1577404800))
+    assert fetch(server, tmp_path, all=True)["1abc"] == "present"
+
+
+@pytest.mark.parametrize("content", [b"", bytes(40)])
+def test_a_file_that_lost_its_content_is_fetched_again(server, tmp_path, content):
+    fetch(server, tmp_path, all=True)
+    path = tmp_path / "ab/1abc.cif.gz"
+    whole, date = path.read_bytes(), path.stat().st_mtime
+    path.write_bytes(content)
+    os.utime(path, (date, date))
+    assert fetch(server, tmp_path, all=True)["1abc"] == "new" and path.read_bytes() == whole
+
+
+def test_a_server_that_forbids_what_it_lacks(server, tmp_path):
+    server.missing_status = 403
+    assert fetch(server, tmp_path, all=True) == {"1abc": "new", "2xyz": "new"}
+    assert "403" in qsdb.fetch("9zzz", to=tmp_path, base_url=server.url)["detail"].item()
+
+
+@pytest.mark.parametrize("record", [None, [], {"superseded_by": None}, {"superseded_by": [None]}])
+def test_null_records_in_the_holdings(server, tmp_path, record):
+    fetch(server, tmp_path, all=True)
+    server.dates = {"2xyz": None}
+    server.removed = {"1abc": record}
+    assert fetch(server, tmp_path, all=True) == {"1abc": "obsolete", "2xyz": "revised"}
