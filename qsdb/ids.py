@@ -46,7 +46,7 @@ def why_unread(name: str) -> str | None:
 
 def printable(path: str | os.PathLike[str]) -> str:
     """A path as valid text, in which a byte that is not UTF-8 reads `\\xe9`."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def version_of(path: str | PurePath) -> tuple[int, int]:

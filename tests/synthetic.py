@@ -69,3 +69,8 @@ def text_of(path):
 def atom_lines(path):
     """The ATOM records of a file in PDB format."""
     return [line for line in text_of(path).splitlines() if line.startswith("ATOM")]
+
+
+def shifted(lines, distance):
+    """ATOM records, moved along x."""
+    return [f"{line[:30]}{float(line[30:38]) + distance:8.3f}{line[38:]}" for line in lines]

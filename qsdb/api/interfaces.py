@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from qsdb.api.inputs import load_assembly, load_structure
+from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
 from qsdb.interface.classifier import Classifier, feature_frame
 from qsdb.interface.lattice import operator_names
-from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
-from qsdb.outputs import replacing
+from qsdb.interface.survey import Survey, assembly_interfaces, check_method, find_placement, survey
+from qsdb.outputs import check_unused, replacing
+from qsdb.store.evidence import load_evidence
 from qsdb.store.rows import interface_id
+from qsdb.structure.boundaries import Breaks
 from qsdb.structure.contacts import Interface
-from qsdb.structure.model import IDENTITY, Structure
+from qsdb.structure.model import IDENTITY
 
 if TYPE_CHECKING:
     from qsdb.evolution.evidence import Evidence
@@ -39,14 +41,17 @@ def classify(
     features: bool = False,
     script: PathLike | None = None,
     interface: int | None = None,
+    breaks: Breaks | None = None,
     overwrite: bool = False,
     db: "Database | PathLike | None" = None,
 ) -> pl.DataFrame:
-    """One row for each distinct interface of files, folders or stored entries, the largest of each first.
+    """One row for each distinct interface of files, folders, archives or stored entries, the largest of each first.
 
     `FILE:2` keeps those of assembly 2, and `FILE:asu` those between the deposited chains. `method="xray"` says that a
     file with no header is a crystal structure, whose B-factors may be used; `"other"` that it is none. `script` is a
     .pml or .cxc file that shows the likeliest interface, or the one whose id ends in the number `interface`.
+    A stored entry has its stored evolutionary evidence, unless `msa` is given. An interface of a chain that lacks side
+    chains gets no probability, and `reasons` says so.
     """
     check_method(method)
     names = [name for group in sources for source in _listed(group) for name in structure_files(source)]
@@ -61,39 +66,31 @@ def classify(
     elif interface is not None:
         raise InputError("--interface chooses what --script shows; give both")
     classifier, evidence = _classifier(model), _evidence(msa)
-    described, matrices, signals, sequences = [], [], [], set()
+    descriptions, measurements = [], []
+    unjudged: list[str | None] = []
+    sequences: set[str] = set()
     for name in names:
-        structure, part = load_structure(name, db=db)
-        known, holders = assembly_interfaces(structure)
-        found = _survey(name, structure, known, method)
-        holders += [[]] * (len(found.interfaces) - len(known))
-        kept = np.argsort(-found.areas, kind="stable").tolist()
-        if part and part.lower() == "asu":
-            kept = [k for k in kept if np.allclose(found.interfaces[k].operator, IDENTITY, atol=1e-3)]
-        elif part:
-            part = (
-                part if any(part == each.name for each in structure.assemblies) else load_assembly(name, db=db)[1].name
-            )
-            kept = [k for k in kept if part in holders[k]]
-        if not kept:
-            logger.warning("%s has no interface between protein chains", name)
-        operators = operator_names(found.operators, found.crystal)
-        for k in kept:
-            pair = structure.chains[found.interfaces[k].chain_a], structure.chains[found.interfaces[k].chain_b]
-            ids = [chain.chain_id for chain in pair] + [chain.auth_chain_id for chain in pair]
-            described.append((name, interface_id(structure.entry_id, k), *ids, operators[k], holders[k]))
-        matrices.append(found.features[kept])
-        if evidence:
-            signals.append(_signals(name, evidence, found, kept))
-            sequences |= {chain.sequence for chain in structure.chains if chain.sequence}
-    measured = feature_frame(np.concatenate(matrices))
+        inputs = load_inputs(name, db=db, breaks=breaks)
+        if script is not None:
+            inputs = [only_input(inputs)]
+        log_notes(inputs)
+        for each in inputs:
+            known, holders = assembly_interfaces(each.structure)
+            found = _survey(each, known, method, is_quiet=each is not inputs[0])
+            holders += [[]] * (len(found.interfaces) - len(known))
+            kept = _chosen(each, found, holders)
+            descriptions.append(_described(each, found, kept, holders))
+            measurements.append(_measured(each, found, kept, evidence))
+            unjudged += map(found.unjudged.__getitem__, kept)
+            sequences |= {chain.sequence for chain in each.structure.chains if chain.sequence}
     if evidence:
         evidence.check(sequences, f"the chains of {', '.join(names[:3])}")
-        measured = pl.concat([measured, pl.concat(signals)], how="horizontal")
-    schema = pl.Schema(dict.fromkeys(_NAMES, pl.String) | {"assemblies": pl.List(pl.String)})
+    measured = pl.concat(measurements, how="diagonal")
     area = measured.select(pl.col("area").cast(pl.Float64).round(3))
-    columns = [pl.DataFrame(described, schema, orient="row"), area, classifier.predict(measured)]
-    rows = pl.concat(columns + [measured.drop("area")] * features, how="horizontal")
+    columns = [pl.concat(descriptions), area, _withheld(classifier.predict(measured), unjudged)]
+    if features:
+        columns.append(measured.drop("area"))
+    rows = pl.concat(columns, how="horizontal")
     if script is not None:
         _write_script(rows, found, kept, interface, Path(script), overwrite)
     return rows
@@ -107,6 +104,7 @@ def assemble(
     msa: Paths = (),
     method: str | None = None,
     model: Classifier | PathLike | None = None,
+    breaks: Breaks | None = None,
     overwrite: bool = False,
     db: "Database | PathLike | None" = None,
 ) -> pl.DataFrame:
@@ -122,17 +120,23 @@ def assemble(
     check_method(method)
     if output is not None and Path(output).suffix.lower() not in (".cif", ".mmcif"):
         raise InputError(f"the assembly is written as mmCIF; end the name {output} with .cif")
-    name, classifier, evidence = os.fspath(source), _classifier(model), _evidence(msa)
-    structure, part = load_structure(name, db=db)
-    if part:
+    if output is not None:
+        check_unused(Path(output).expanduser(), overwrite=overwrite)
+    classifier, evidence = _classifier(model), _evidence(msa)
+    given = only_input(load_inputs(source, db=db, breaks=breaks))
+    log_notes([given])
+    name, structure = given.name, given.structure
+    if given.part:
         raise InputError(f"{name} names an assembly, but one is predicted from the whole crystal; name the entry alone")
-    found = _survey(name, structure, [], method)
+    found = _survey(given, [], method)
     if not found.profiles:
         raise InputError(f"{name} has no protein chain of 20 or more residues with backbone atoms")
-    measured, everything = feature_frame(found.features), list(range(len(found.interfaces)))
     if evidence:
         evidence.check((chain.sequence for chain in structure.chains if chain.sequence), f"the chains of {name}")
-        measured = pl.concat([measured, _signals(name, evidence, found, everything)], how="horizontal")
+    measured = _measured(given, found, list(range(len(found.interfaces))), evidence)
+    if doubt := next(filter(None, found.unjudged), None):
+        logger.warning("%s: the prediction gets no confidence, since %s", name, doubt)
+    has_confidence = bool(found.crystal or found.interfaces) and not (doubt or found.problem)
     chains, operators = structure.chains, operator_names(found.operators, found.crystal)
     predictions = predict(chains, found.interfaces, found.lattice, found.areas, classifier.log_odds(measured))
     if not 1 <= assembly <= len(predictions):
@@ -148,7 +152,7 @@ def assemble(
                 "chain_count": len(each.assembly.chains),
                 "stoichiometry": shape.stoichiometry,
                 "symmetry": shape.symmetry,
-                "confidence": each.confidence if found.crystal or found.interfaces else None,
+                "confidence": each.confidence if has_confidence else None,
                 "chains": [chains[k].chain_id for k in np.unique(each.assembly.chains)],
                 "interfaces": [f"{chains[i.chain_a].chain_id}:{chains[i.chain_b].chain_id} {op}" for i, op in joints],
             }
@@ -178,11 +182,14 @@ def _evidence(msa: Paths) -> "Evidence | None":
     return Evidence([read_alignment(path) for path in paths])
 
 
-def _survey(name: str, structure: Structure, known: list[Interface], method: str | None) -> Survey:
+def _survey(given: Input, known: list[Interface], method: str | None, *, is_quiet: bool = False) -> Survey:
+    name, structure = given.name, given.structure
     try:
         found = survey(structure, known, method=method)
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from None
+    if is_quiet:
+        return found
     if found.problem:
         logger.warning("%s: %s", name, found.problem)
     elif not found.crystal and method != "other":
@@ -192,6 +199,50 @@ def _survey(name: str, structure: Structure, known: list[Interface], method: str
             "%s does not state its method; if it is a crystal structure, --method xray uses its B-factors", name
         )
     return found
+
+
+def _chosen(given: Input, found: Survey, holders: list[list[str]]) -> list[int]:
+    """The interfaces that an argument asks for, the largest first."""
+    kept = np.argsort(-found.areas, kind="stable").tolist()
+    if given.part and given.part.lower() == "asu":
+        kept = [k for k in kept if np.allclose(found.interfaces[k].operator, IDENTITY, atol=1e-3)]
+    elif given.part:
+        name = given.assembly().name
+        kept = [k for k in kept if name in holders[k]]
+    if not kept:
+        logger.warning("%s has no interface between protein chains", given.name)
+    return kept
+
+
+def _described(given: Input, found: Survey, kept: list[int], holders: list[list[str]]) -> pl.DataFrame:
+    structure, operators, rows = given.structure, operator_names(found.operators, found.crystal), []
+    for k in kept:
+        pair = structure.chains[found.interfaces[k].chain_a], structure.chains[found.interfaces[k].chain_b]
+        ids = [chain.chain_id for chain in pair] + [chain.auth_chain_id for chain in pair]
+        rows.append((given.name, interface_id(structure.entry_id, k), *ids, operators[k], holders[k]))
+    schema = pl.Schema(dict.fromkeys(_NAMES, pl.String) | {"assemblies": pl.List(pl.String)})
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _measured(given: Input, found: Survey, kept: list[int], evidence: "Evidence | None") -> pl.DataFrame:
+    """The features of some interfaces, with the evolutionary ones of the alignments given, or else of the database."""
+    measured = feature_frame(found.features[kept])
+    if evidence:
+        return pl.concat([measured, _signals(given.name, evidence, found, kept)], how="horizontal")
+    if given.database and len(stored := load_evidence(given.database, given.structure.entry_id)):
+        placements = [(a, b, np.reshape(operator, (3, 4))) for a, b, operator, *_ in stored.iter_rows()]
+        indexes = pl.Series([find_placement(found.burials[k], placements) for k in kept], dtype=pl.UInt32)
+        signals = stored.drop("chain_a", "chain_b", "operator").select(pl.all().gather(indexes).cast(pl.Float64))
+        return pl.concat([measured, signals], how="horizontal")
+    return measured
+
+
+def _withheld(calls: pl.DataFrame, unjudged: list[str | None]) -> pl.DataFrame:
+    """The classifier's calls, with the reason in place of each that it cannot make."""
+    why = pl.lit(pl.Series(unjudged, dtype=pl.String))
+    return calls.with_columns(
+        pl.when(why.is_null()).then(pl.col("p_biological", "evidence")), reasons=pl.coalesce(why, "reasons")
+    )
 
 
 def _signals(name: str, evidence: "Evidence", found: Survey, kept: list[int]) -> pl.DataFrame:
@@ -213,6 +264,7 @@ def _write_script(
     if not kept or (number is not None and number - 1 not in kept):
         numbers = ", ".join(str(k + 1) for k in sorted(kept)) or "none"
         raise InputError(f"there is no interface {number or 1} to show; the numbers are: {numbers}")
-    row = rows["p_biological"].arg_max() or 0 if number is None else kept.index(number - 1)
+    likeliest = rows["p_biological"].arg_max() or 0
+    row = likeliest if number is None else kept.index(number - 1)
     write_script(found.burials[kept[row]], script, overwrite=overwrite)
     logger.info("Wrote %s, which shows %s", script, rows["interface_id"][row])

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import qsdb
-from qsdb.cli.options import DbOption, Format, FormatOption, OverwriteOption
+from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, OverwriteOption
 from qsdb.cli.output import print_rows
 
 
@@ -32,7 +32,11 @@ ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model f
 
 def classify(
     sources: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Files, folders or stored entries; FILE:2 for one assembly.")
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="Files, folders, archives or stored entries; FILE:2 for one assembly, FILE#2 for one pose.",
+        ),
     ],
     msa: MsaOption = None,
     method: MethodOption = None,
@@ -44,6 +48,7 @@ def classify(
     interface: Annotated[
         int | None, typer.Option(min=1, help="The script's interface, as 3 for 4hhb-i3; by default the likeliest.")
     ] = None,
+    breaks: BreaksOption = None,
     overwrite: OverwriteOption = False,
     db: DbOption = None,
     format: FormatOption = Format.table,
@@ -57,12 +62,13 @@ def classify(
         features=features,
         script=script,
         interface=interface,
+        breaks=breaks,
         overwrite=overwrite,
         db=db,
     )
-    if format is Format.table:  # columns that say nothing new would only make it wrap
-        is_repeat = {f"auth_chain_{side}": (rows[f"auth_chain_{side}"] == rows[f"chain_{side}"]).all() for side in "ab"}
-        rows = rows.drop(list(is_repeat) * all(is_repeat.values()))
+    has_same_ids = all((rows[f"auth_chain_{side}"] == rows[f"chain_{side}"]).all() for side in "ab")
+    if format is Format.table and has_same_ids:  # columns that say nothing new would only make it wrap
+        rows = rows.drop("auth_chain_a", "auth_chain_b")
     print_rows(rows, format)
 
 
@@ -75,13 +81,22 @@ def assemble(
     msa: MsaOption = None,
     method: MethodOption = None,
     model: ModelOption = None,
+    breaks: BreaksOption = None,
     overwrite: OverwriteOption = False,
     db: DbOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Predict the biological assembly from the crystal alone."""
     rows = qsdb.assemble(
-        source, output=output, assembly=assembly, msa=msa or (), method=method, model=model, overwrite=overwrite, db=db
+        source,
+        output=output,
+        assembly=assembly,
+        msa=msa or (),
+        method=method,
+        model=model,
+        breaks=breaks,
+        overwrite=overwrite,
+        db=db,
     )
     print_rows(rows, format)
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,13 @@ class Format(StrEnum):
     json = "json"
 
 
+BreaksOption = Annotated[
+    Literal["split", "join"] | None,
+    typer.Option(
+        case_sensitive=False,
+        help="Read a long break under one chain id as the start of a chain (split) or as a missing loop (join).",
+    ),
+]
 DbOption = Annotated[
     Path | None, typer.Option("--db", metavar="FILE", help="The database; by default QSDB_DB, or else qsdb.duckdb.")
 ]

@@ -5,23 +5,39 @@ from typing import Annotated
 import typer
 
 import qsdb
-from qsdb.cli.options import DbOption, Format, FormatOption
+from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption
 from qsdb.cli.output import print_rows
 
 
 def score(
-    a: Annotated[str, typer.Argument(metavar="A", help="FILE, FILE:2, FILE:asu, or a stored assembly such as 4hhb-1.")],
+    a: Annotated[
+        str,
+        typer.Argument(
+            metavar="A", help="FILE, FILE:2, FILE:asu, the pose FILE#2, or a stored assembly such as 4hhb-1."
+        ),
+    ],
     others: Annotated[
-        list[str], typer.Argument(metavar="B...", help="The same, or folders; each is scored against A.")
+        list[str],
+        typer.Argument(
+            metavar="B...", help="The same, or folders and archives; each, and each pose, is scored against A."
+        ),
     ],
     min_length: Annotated[int, typer.Option(min=1, help="Leave out chains with fewer observed residues.")] = 20,
+    mapping: Annotated[
+        str | None, typer.Option(metavar="A:X,B:Y", help="Pair these chains of A with those of B, and no others.")
+    ] = None,
+    by_position: Annotated[
+        bool,
+        typer.Option("--by-position", help="Pair residues by their place in the chain, as for designed backbones."),
+    ] = False,
+    breaks: BreaksOption = None,
     db: DbOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """QS-score and chain mapping of two assemblies, or of many against one."""
     from qsdb.api.score import score_rows
 
-    rows = score_rows(a, *others, db=db, min_length=min_length)
+    rows = score_rows(a, *others, db=db, min_length=min_length, mapping=mapping, by_position=by_position, breaks=breaks)
     print_rows(rows, format)
     if errors := [row["error"] for row in rows if row.get("error")]:
         raise qsdb.InputError(f"{len(errors)} of {len(rows)} could not be scored; the first: {errors[0]}")

@@ -11,7 +11,7 @@ from qsdb.errors import InputError
 from qsdb.kernels import kernel
 from qsdb.structure.contacts import CONTACT_CUTOFF, InterfaceFinder
 from qsdb.structure.model import IDENTITY, Chain, Crystal
-from qsdb.structure.operators import check_copies, compose, invert
+from qsdb.structure.operators import are_rigid, check_copies, compose, invert
 
 # Å. Strict NCS holds only roughly across a crystal's own axes, while distinct placements lie much further apart.
 TOLERANCE = 2.0
@@ -37,7 +37,7 @@ def find_lattice(chains: Sequence[Chain], crystal: Crystal | None, finder: Inter
     ncs = np.concatenate([IDENTITY[None], crystal.ncs]) if crystal else IDENTITY[None]
     if len(ncs) * len(proteins) > MAX_UNIT_COPIES:
         raise InputError(f"its asymmetric unit has over {MAX_UNIT_COPIES:,} chains, which is the limit")
-    if not (np.abs(ncs).max() < 1e6 and np.abs(np.abs(np.linalg.det(ncs[:, :, :3])) - 1).max() < 0.1):
+    if not are_rigid(ncs):
         raise InputError("one of its NCS operators is not a rigid motion")
     members, operators = np.tile(proteins, len(ncs)), np.repeat(ncs, len(proteins), axis=0)
     sources, symmetries = np.arange(len(members)), np.repeat(IDENTITY[None], len(members), axis=0)

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.interface.burial import Burial, bury
 from qsdb.interface.features import FEATURES, MAX_OVERLAP, feature_matrix, interface_features
-from qsdb.interface.lattice import Lattice, find_lattice
+from qsdb.interface.lattice import TOLERANCE, Lattice, find_lattice
 from qsdb.interface.profile import Profile, chain_profile
 from qsdb.structure.contacts import Interface, InterfaceFinder
 from qsdb.structure.header import is_crystal_method
 from qsdb.structure.model import CB, IDENTITY, Chain, Crystal, Structure
+from qsdb.structure.operators import apply, invert
 
 METHODS = ("xray", "other")
 _EXACT_MATE = 0.05  # Å
@@ -36,7 +38,7 @@ class Survey:
     def areas(self) -> np.ndarray:
         return self.features[:, FEATURES.index("area")]
 
-    @property
+    @cached_property
     def unjudged(self) -> list[str | None]:
         """For each interface, why it gets no probability, or None if it gets one."""
         return [why_unjudged(each.first.surface.chain, each.second.surface.chain) for each in self.burials]
@@ -92,6 +94,18 @@ def why_unjudged(first: Chain, second: Chain) -> str | None:
         if beyond_cb.mean() < MIN_SIDE_CHAINS:
             return f"chain {chain.chain_id} lacks side chains; build them first"
     return None
+
+
+def find_placement(burial: Burial, placements: Sequence[tuple[str, str, np.ndarray]]) -> int | None:
+    """The index of an interface among some pairs of chain ids, each with the operator that moves its second chain."""
+    first, second = burial.first.surface.chain, burial.second.surface.chain
+    placed = apply(burial.operator, second.cb)
+    shifts = {}
+    for index, (stays, moves, operator) in enumerate(placements):
+        for ids, motion in (((stays, moves), operator), ((moves, stays), invert(operator))):
+            if ids == (first.chain_id, second.chain_id):
+                shifts[float(np.linalg.norm(apply(motion, second.cb) - placed, axis=1).mean())] = index
+    return shifts[min(shifts)] if shifts and min(shifts) < TOLERANCE else None
 
 
 def check_method(method: str | None) -> None:

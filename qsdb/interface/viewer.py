@@ -7,7 +7,7 @@ import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.interface.burial import MIN_BURIED, Burial, Side
-from qsdb.outputs import replacing
+from qsdb.outputs import check_unused, replacing
 from qsdb.structure.model import IDENTITY, Assembly
 from qsdb.structure.write import mmcif_block, to_gemmi
 
@@ -20,8 +20,7 @@ def script_files(script: Path, *, overwrite: bool) -> tuple[Path, Path]:
     if script.suffix.lower() not in (".pml", ".cxc"):
         raise InputError(f"cannot write {script}; end its name with .pml for PyMOL or .cxc for ChimeraX")
     files = script, script.with_name(re.sub(r"[^A-Za-z0-9_.-]", "_", script.stem) + "_interface.cif")
-    if taken := [file for file in files if file.exists() and not overwrite]:
-        raise InputError(f"{taken[0]} exists; choose another name or pass --overwrite")
+    check_unused(*files, overwrite=overwrite)
     return files
 
 

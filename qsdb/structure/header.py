@@ -8,8 +8,10 @@ from typing import Any
 import gemmi
 import numpy as np
 
+from qsdb.errors import InputError
 from qsdb.structure.model import IDENTITY, Crystal
-from qsdb.structure.recipes import as_matrix
+from qsdb.structure.operators import are_rigid, compose, expand, invert
+from qsdb.structure.recipes import Recipe, as_matrix
 
 _MONTHS = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
 _REVISION = re.compile(rb"\nREVDAT.{4}   (\d\d)-([A-Z]{3})-(\d\d)")
@@ -64,7 +66,7 @@ def is_crystal_method(method: str) -> bool:
     return "DIFFRACTION" in method.replace("FIBER DIFFRACTION", "") or "CRYSTALLOGRAPHY" in method
 
 
-def read_crystal(structure: gemmi.Structure, method: str) -> Crystal | None:
+def read_crystal(structure: gemmi.Structure, method: str, crystal_unit: Recipe | None) -> Crystal | None:
     """The lattice, unless the cell is a dummy, a microscope's map or a simulation's box."""
     cell, group = structure.cell, structure.find_spacegroup()
     if group is None or not cell.is_crystal() or not (min(cell.parameters) > 2 and cell.volume > 100):
@@ -77,4 +79,21 @@ def read_crystal(structure: gemmi.Structure, method: str) -> Crystal | None:
     fractionalizer, standard = as_matrix(cell.frac), as_matrix(gemmi.UnitCell(*cell.parameters).frac)
     if not np.abs(np.linalg.norm(fractionalizer[:, :3], axis=1) / np.linalg.norm(standard, axis=1) - 1).max() < 0.02:
         fractionalizer = standard
+    if (placed := _placements(crystal_unit)) is not None:
+        is_moved = np.abs(placed[0] - IDENTITY).max() > 1e-4
+        if is_moved:
+            fractionalizer = compose(standard, placed[0])
+        if len(placed) > 1 and (is_moved or not ncs):
+            ncs = list(compose(invert(placed[0]), placed[1:]))
     return Crystal(tuple(cell.parameters), group.xhm(), fractionalizer, np.array(ncs).reshape(-1, 3, 4))
+
+
+def _placements(crystal_unit: Recipe | None) -> np.ndarray | None:
+    """(N, 3, 4): the operators that make the asymmetric unit, in the crystal's frame, from all the deposited chains."""
+    if crystal_unit is None or len({frozenset(ids) for ids, _ in crystal_unit.steps}) != 1:
+        return None
+    try:
+        placed = np.concatenate([expand(expression, crystal_unit.operators)[1] for _, expression in crystal_unit.steps])
+    except InputError:
+        return None
+    return placed if are_rigid(placed) else None

@@ -10,6 +10,7 @@ from qsdb.errors import InputError
 
 MAX_COPIES = 50_000  # chain copies in one assembly
 
+_MAX_STRAIN = 0.05  # in a product of two rows of a rotation; rounding to two decimals gives under 0.02
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EXPRESSION = re.compile(r"(?:\([^()]+\)){1,16}|[^()]+")
 
@@ -30,6 +31,14 @@ def invert(operators: np.ndarray) -> np.ndarray:
     """True inverses, since a deposited rotation may be too coarsely rounded for its transpose to do."""
     rotations = np.linalg.inv(operators[..., :3])
     return np.concatenate([rotations, -rotations @ operators[..., 3:]], axis=-1)
+
+
+def are_rigid(operators: np.ndarray) -> bool:
+    """Whether operators (N, 3, 4) keep lengths and angles, as nearly as rounded ones can."""
+    if not np.abs(operators).max() < 1e6:
+        return False
+    rotations = operators[:, :, :3]
+    return bool(np.abs(rotations @ rotations.transpose(0, 2, 1) - np.eye(3)).max() < _MAX_STRAIN)
 
 
 def superpose(moving: np.ndarray, fixed: np.ndarray) -> np.ndarray:

@@ -13,11 +13,15 @@ import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.structure.model import IDENTITY, Assembly, Chain
-from qsdb.structure.operators import check_copies, expand
+from qsdb.structure.operators import are_rigid, check_copies, expand
 
 _BIOLOGICAL = re.compile(r"author|software|complete|representative")
 # Details of the records that describe a part of a particle, or its place in a frame.
 _NOT_BIOLOGICAL = re.compile(r"asymmetric.unit|icosahedral (pentamer|23 hexamer)|(point|crystal|helical) frame")
+_REMARK_285 = re.compile(rb"\nREMARK 285([^\n]{0,70})")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
+_FRAME_ROW = re.compile(rf"\b(X\d+) +[123]((?: *{_DECIMAL.pattern}){{4}})")
+_FRAME_STEP = re.compile(r"\((X[X\d,]+)\)\*(?:\(BIOMT([\d,-]+)\)\*)?CHAINS(\w(?:,\w)*)")
 _MATRIX_ITEMS = [
     f"matrix[{row}][{column}]" if column < 4 else f"vector[{row}]" for row in (1, 2, 3) for column in (1, 2, 3, 4)
 ]
@@ -32,7 +36,8 @@ class Recipe:
     declared_size: int | None = None
 
 
-def mmcif_recipes(block: gemmi.cif.Block) -> list[Recipe]:
+def mmcif_recipes(block: gemmi.cif.Block) -> tuple[list[Recipe], Recipe | None]:
+    """The biological assemblies, and the crystal's asymmetric unit if a record gives it."""
     operators = {
         row.str(0): np.array([gemmi.cif.as_number(row[k]) for k in range(1, 13)]).reshape(3, 4)
         for row in block.find("_pdbx_struct_oper_list.", ["id", *_MATRIX_ITEMS])
@@ -44,16 +49,18 @@ def mmcif_recipes(block: gemmi.cif.Block) -> list[Recipe]:
         row.str(0): (row.str(1).lower() if row.has(1) else "", row.str(2) if row.has(2) else "")
         for row in block.find("_pdbx_struct_assembly.", ["id", "?details", "?oligomeric_count"])
     }
-    recipes = []
+    recipes, crystal_unit = [], None
     for name in described | steps:
         details, size = described.get(name, ("", ""))
-        if not _NOT_BIOLOGICAL.search(details):
+        if "crystal asymmetric unit" in details:
+            crystal_unit = Recipe(name, details, steps.get(name, []), operators)
+        elif not _NOT_BIOLOGICAL.search(details):
             declared = int(size) if re.fullmatch("[0-9]{1,9}", size) else None
             recipes.append(Recipe(name, details, steps.get(name, []), operators, declared))
     # Beside a record that is plainly biological, free text names some part of it, such as a trisymmetron.
     if any(_BIOLOGICAL.search(recipe.details) for recipe in recipes):
-        return [recipe for recipe in recipes if not recipe.details or _BIOLOGICAL.search(recipe.details)]
-    return recipes
+        recipes = [recipe for recipe in recipes if not recipe.details or _BIOLOGICAL.search(recipe.details)]
+    return recipes, crystal_unit
 
 
 def pdb_recipes(structure: gemmi.Structure, header: bytes) -> list[Recipe]:
@@ -76,6 +83,24 @@ def pdb_recipes(structure: gemmi.Structure, header: bytes) -> list[Recipe]:
     return recipes
 
 
+def pdb_crystal_unit(header: bytes, recipes: Sequence[Recipe]) -> Recipe | None:
+    """The record of REMARK 285, such as `(X0) * (BIOMT 1-20) * CHAINS A,B`, whose numbers are the first assembly's."""
+    start = header.find(b"\nREMARK 285")
+    if start < 0:
+        return None
+    text = " ".join(line.decode() for line in _REMARK_285.findall(header, start))
+    operators = dict(recipes[0].operators) if recipes else {"1": IDENTITY}
+    rows: dict[str, list[list[float]]] = {}
+    for name, numbers in _FRAME_ROW.findall(text):
+        rows.setdefault(name, []).append([float(number) for number in _DECIMAL.findall(numbers)])
+    operators |= {name: np.array(matrix) for name, matrix in rows.items() if len(matrix) == 3}
+    steps = [
+        (chains.split(","), f"({frames})({numbers})" if numbers else frames)
+        for frames, numbers, chains in _FRAME_STEP.findall("".join(text.split()))
+    ]
+    return Recipe("285", "crystal asymmetric unit", steps, operators) if steps else None
+
+
 def as_matrix(transform: gemmi.Transform) -> np.ndarray:
     return np.array([[*row, shift] for row, shift in zip(transform.mat.tolist(), transform.vec.tolist(), strict=True)])
 
@@ -90,7 +115,7 @@ def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[st
             continue
         names, matrices = expand(expression, recipe.operators)
         check_copies(asked := asked + len(members) * len(names))
-        if not (np.abs(matrices).max() < 1e6 and np.abs(np.abs(np.linalg.det(matrices[:, :, :3])) - 1).max() < 0.1):
+        if not are_rigid(matrices):
             raise InputError("one of its operators is not a rigid motion")
         moved = (np.abs(matrices - IDENTITY).max(axis=(1, 2)) > 1e-4).tolist()
         for name, matrix, rounded, is_moved in zip(names, matrices, matrices.round(3) + 0.0, moved, strict=True):
@@ -100,7 +125,7 @@ def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[st
     if not copies:
         raise InputError("it names no polymer chain of the file")
     return Assembly(
-        name=recipe.name,
+        name=assembly_name(recipe.name),
         chains=np.array([member for member, _ in copies], np.int32),
         operators=np.array([matrix for _, matrix in copies.values()]),
         copy_ids=tuple(copy_id for copy_id, _ in copies.values()),
@@ -109,6 +134,11 @@ def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[st
         is_helical="helical" in recipe.details,
         declared_size=recipe.declared_size,
     )
+
+
+def assembly_name(text: str) -> str:
+    """With no hyphen, the last one in `ENTRY-NAME` ends the entry's id."""
+    return text.replace("-", "_")
 
 
 def as_deposited(chains: Sequence[Chain], name: str = "1") -> Assembly:

@@ -72,6 +72,8 @@ def residue_letter(name: str) -> str:
     name = name.upper()
     if name in _LETTER_OF:
         return _LETTER_OF[name]
+    if len(name) == 4 and name[0] in "NC" and name[1:] in _LETTER_OF:  # AMBER's terminal residues
+        return _LETTER_OF[name[1:]]
     known = gemmi.find_tabulated_residue(name)
     if known and known.is_amino_acid():
         return letter if (letter := known.one_letter_code.upper()) in LETTERS else "X"

@@ -8,7 +8,7 @@ import gemmi
 from qsdb.errors import InputError
 from qsdb.sequence.alphabet import RESIDUE_NAMES, encode
 from qsdb.structure.model import ATOM_NAMES, Assembly, Chain
-from qsdb.structure.residues import D_RESIDUE_NAMES
+from qsdb.structure.residues import D_RESIDUE_NAMES, residue_letter
 
 _PDB_CHAIN_IDS = ascii_uppercase + ascii_lowercase + digits
 _PDB_MAX_ATOMS = 99_999
@@ -47,7 +47,17 @@ def to_gemmi(chains: Sequence[Chain], assembly: Assembly, *, name: str, title: s
 
 def mmcif_block(structure: gemmi.Structure) -> gemmi.cif.Block:
     """An mmCIF block with no cell, to which a caller may add categories before `as_string()`."""
-    return structure.make_mmcif_block(gemmi.MmcifOutputGroups(True, cell=False, symmetry=False, auth_all=True))
+    block = structure.make_mmcif_block(gemmi.MmcifOutputGroups(True, cell=False, symmetry=False, auth_all=True))
+    # gemmi leaves these empty. Mol* knows a polymer by its components' types, and biotite reads the canonical sequence.
+    for row in block.find("_chem_comp.", ["id", "type"]):
+        row[1] = gemmi.cif.quote(_component_type(row.str(0)))
+    if polymers := block.get_mmcif_category("_entity_poly."):
+        sequences = {entity.name: entity.full_sequence for entity in structure.entities}
+        polymers["pdbx_seq_one_letter_code_can"] = [
+            "".join(map(residue_letter, sequences[name])).upper() for name in polymers["entity_id"]
+        ]
+        block.set_mmcif_category("_entity_poly.", polymers)
+    return block
 
 
 def pdb_text(structure: gemmi.Structure) -> str:
@@ -59,6 +69,12 @@ def pdb_text(structure: gemmi.Structure) -> str:
         for chain, letter in zip(structure[0], _PDB_CHAIN_IDS, strict=False):
             chain.name = letter
     return structure.make_pdb_string(gemmi.PdbWriteOptions(cryst1_record=False))
+
+
+def _component_type(name: str) -> str:
+    if name == "GLY":
+        return "peptide linking"
+    return "D-peptide linking" if residue_letter(name).islower() else "L-peptide linking"
 
 
 def _residue_names(sequence: str) -> list[str]:

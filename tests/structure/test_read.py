@@ -12,8 +12,9 @@ from qsdb.errors import InputError
 from qsdb.files import read_bytes
 from qsdb.structure.model import CB
 from qsdb.structure.read import parse_structure, read_structure
+from qsdb.structure.recipes import as_deposited
 from qsdb.structure.write import mmcif_block, pdb_text, to_gemmi
-from tests.synthetic import atom_lines, text_of
+from tests.synthetic import atom_lines, shifted, text_of
 
 
 def parse(lines, name="model.pdb"):
@@ -88,7 +89,7 @@ SAVED_FORMS = {
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_files_as_programs_save_them(sample_file, form):
-    lines = atom_lines(sample_file("19hc"))
+    lines = [line for line in atom_lines(sample_file("19hc")) if float(line[54:60])]
     assert_same_atoms(parse(SAVED_FORMS[form](lines)), parse(lines))
 
 
@@ -100,9 +101,9 @@ def test_chains_that_nothing_tells_apart_are_refused(sample_file):
         parse([line for line in lines if "OXT" not in line])
 
 
-def test_models_are_copies_only_in_an_assembly_file(sample_file):
+def test_models_that_lie_apart_are_copies_only_in_an_assembly_file(sample_file):
     lines = atom_lines(sample_file("1ubi"))
-    models = ["MODEL        1", *lines, "ENDMDL", "MODEL        2", *lines, "ENDMDL"]
+    models = ["MODEL        1", *lines, "ENDMDL", "MODEL        2", *shifted(lines, 100), "ENDMDL"]
     assert [chain.chain_id for chain in parse(models, "1ubi.pdb1").chains] == ["A", "A-2"]
     assert [chain.chain_id for chain in parse(models, "1ubi.pdb").chains] == ["A"]
 
@@ -191,13 +192,12 @@ def test_a_modifying_groups_oxygens_are_not_the_backbones(sample_file):
     assert_same_atoms(parse([*lines[:at], *sulfate, *lines[at:]]), parse(lines))
 
 
-def test_data_blocks_are_objects_and_further_models_are_noted(sample_file, sample_structure):
-    entry = sample_structure("1ubi")
-    block = mmcif_block(to_gemmi(entry.chains, entry.assemblies[0], name="one")).as_string()
-    assert parse(block + block.replace("data_one", "data_two")).assemblies[0].copy_ids == ("A", "A-2")
-    lines = atom_lines(sample_file("1ubi"))
-    assert parse([*lines, "END", *lines, "END"]).notes
-    assert not parse([*lines, "END"]).notes
+def test_data_blocks_are_objects(sample_structure):
+    blocks = [
+        mmcif_block(to_gemmi([chain], as_deposited([chain]), name=chain.chain_id)).as_string()
+        for chain in sample_structure("1hvr").chains
+    ]
+    assert parse("".join(blocks)).assemblies[0].copy_ids == ("A", "B")
 
 
 def test_a_space_group_under_its_newer_name(sample_file):
@@ -210,3 +210,54 @@ def test_free_text_names_a_part_only_beside_a_biological_record(sample_file):
     for changed, names in ((1, ["2"]), (2, ["1", "2"])):
         edited = re.sub(r"author\w+_assembly", "'trisymmetron capsid unit'", text, count=changed)
         assert [assembly.name for assembly in parse(edited).assemblies] == names
+
+
+def test_an_archive_file_reads_the_same_without_its_closing_records(sample_file, sample_structure):
+    for entry_id in ("1hvr", "3hsy", "4e43", "7ddo"):
+        edited = parse(re.sub(r"\nMASTER.*", "", text_of(sample_file(entry_id))))
+        assert_same_atoms(edited, sample_structure(entry_id))
+        assert not edited.notes
+
+
+def test_obsolete_entries(sample_file, sample_structure):
+    assert not sample_structure("1a8o").is_obsolete and not sample_structure("1ubi").is_obsolete
+    assert parse(re.sub(r"(status\.status_code +)REL", r"\1OBS", text_of(sample_file("1a8o")))).is_obsolete
+    assert parse(text_of(sample_file("1ubi")).replace("\nTITLE", "\nOBSLTE     31-JAN-94 1UBI\nTITLE", 1)).is_obsolete
+
+
+def test_a_helical_reconstruction(sample_file):
+    for rise, is_helical in (("4.7", True), ("?", False)):
+        text = text_of(sample_file("1a8o")) + f"_em_helical_entity.axial_rise_per_subunit {rise}\n#\n"
+        assert parse(text).assemblies[0].is_helical == is_helical
+    assert parse(text_of(sample_file("7ddo")).replace(": SINGLE PARTICLE", ": HELICAL")).assemblies[0].is_helical
+
+
+def test_a_shear_is_no_operator(sample_file):
+    text = re.sub(r"(BIOMT1   1  1.000000  0.)0", r"\g<1>5", text_of(sample_file("1ubi")))
+    assert parse(text).left_out == (("1", "one of its operators is not a rigid motion"),)
+
+
+def test_atoms_at_occupancy_zero_are_not_observed(sample_file):
+    lines = atom_lines(sample_file("1ubi"))
+    zeroed = [line[:54] + "  0.00" + line[60:] for line in lines]
+    is_seen = [int(line[22:26]) < 70 and line[12:16] != " NZ " for line in lines]
+    mixed = [line if seen else zero for line, zero, seen in zip(lines, zeroed, is_seen, strict=True)]
+    assert_same_atoms(parse(mixed), parse([line for line, seen in zip(lines, is_seen, strict=True) if seen]))
+    assert_same_atoms(parse(zeroed), parse(lines))
+
+
+@pytest.mark.parametrize("name", ["N", "CA", "CB"])
+@pytest.mark.parametrize("position", ["9999.999" * 3, "9999.999   1.000   1.000", "-999.999" * 3])
+def test_a_stray_atom_is_left_out(sample_file, name, position):
+    text = text_of(sample_file("1ubi"))
+    atom = rf"(ATOM.{{9}}{name:4}ILE A  44    ).{{24}}(.*\n)"
+    found = parse(re.sub(atom, rf"\g<1>{position}\2", text))
+    assert_same_atoms(found, parse(re.sub(atom, "", text)))
+    assert "far from their chain" in found.notes[0]
+
+
+def test_written_components_and_sequences_are_complete(sample_structure):
+    entry = sample_structure("1a8o")
+    block = mmcif_block(to_gemmi(entry.chains, entry.assemblies[0], name="x"))
+    assert set(block.get_mmcif_category("_chem_comp")["type"]) == {"L-peptide linking", "peptide linking"}
+    assert block.get_mmcif_category("_entity_poly")["pdbx_seq_one_letter_code_can"] == [entry.chains[0].sequence]

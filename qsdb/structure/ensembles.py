@@ -1,0 +1,101 @@
+"""What several models in one file are: copies that make one assembly, or alternatives to each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from qsdb.errors import InputError
+from qsdb.structure.polymers import Contents
+from qsdb.structure.source import Source
+
+_CLASH = 3.0  # Å between Cβ atoms; over half of those of two proteins in one place have another so near
+_TOUCH = 8.0  # Å between Cβ atoms
+_MAX_OVERLAP = 0.05  # the share of a model's residues that may clash with other copies
+_BUILT_OVERLAP = 0.5  # in a file that is named as an assembly, in which a small chain may lie on an axis
+
+
+def arrange(
+    unread: Iterator[Contents], sources: list[Source], *, is_built: bool, is_nmr: bool
+) -> tuple[list[Contents], bool]:
+    """The structures that a file's models make, and whether several were joined into one."""
+    models = list(islice(unread, 2))
+    if not models:
+        raise InputError("it has no polymer atoms in mmCIF or PDB format")
+    if len(models) == 1:
+        return models, False
+    is_deposited = len(sources) == 1 and (is_built or bool(sources[0].revisions))
+    limit = _BUILT_OVERLAP if is_built and not is_nmr else _MAX_OVERLAP
+    overlaps = _overlap(models) > limit
+    if overlaps and is_deposited:
+        if not is_nmr:
+            models[0].notes.append("its models overlap, as an ensemble's do, so only the first is read")
+        return models[:1], False
+    models += unread
+    if is_built:
+        return [_side_by_side(models)], True
+    overlaps = overlaps or _overlap(models) > limit
+    if len(sources) == len(models):  # files that were joined, or a viewer's objects
+        if not (overlaps and all(_are_alike(models[0], model) for model in models)):
+            joined = _side_by_side(models)
+            if overlaps:
+                joined.notes.append(f"its {len(models)} parts are read as one structure, though some overlap")
+            return [joined], True
+    elif not overlaps and (is_deposited or _all_touch(models)):
+        joined = _side_by_side(models)
+        joined.notes.append(f"its {len(models)} models do not overlap, so they are read as copies in one assembly")
+        return [joined], True
+    if is_deposited or all(_are_identical(models[0], model) for model in models):
+        return models[:1], False
+    return models, False
+
+
+def _overlap(models: Sequence[Contents]) -> float:
+    """The largest share of a model's residues that clash with other models. With nothing to measure, it is 1."""
+    pairs, owners = _near_pairs(models, _CLASH)
+    if len(np.unique(owners)) < 2:
+        return 1.0
+    clashes = np.bincount(owners[np.unique(pairs)], minlength=len(models))
+    return float((clashes / np.bincount(owners, minlength=len(models)).clip(1)).max())
+
+
+def _all_touch(models: Sequence[Contents]) -> bool:
+    """Whether every model touches another."""
+    pairs, owners = _near_pairs(models, _TOUCH)
+    return len(np.unique(owners[pairs])) == len(np.unique(owners))
+
+
+def _are_alike(first: Contents, second: Contents) -> bool:
+    """Whether two models hold the same molecules."""
+    return [chain.sequence for chain in first.chains] == [chain.sequence for chain in second.chains]
+
+
+def _are_identical(first: Contents, second: Contents) -> bool:
+    pairs = zip(first.chains, second.chains, strict=False)
+    return _are_alike(first, second) and all(np.array_equal(one.xyz, other.xyz) for one, other in pairs)
+
+
+def _side_by_side(models: Sequence[Contents]) -> Contents:
+    """Several models as one. A chain whose id is taken gets its model's number: `A-2`."""
+    joined, taken = Contents(), set[str]()
+    for number, model in enumerate(models, 1):
+        joined.doubtful.update(len(joined.chains) + index for index in model.doubtful)
+        joined.notes += (note for note in model.notes if note not in joined.notes)
+        for chain in model.chains:
+            chain_id = chain.chain_id
+            while chain_id in taken:
+                chain_id += f"-{number}"
+            taken.add(chain_id)
+            joined.chains.append(replace(chain, chain_id=chain_id))
+    return joined
+
+
+def _near_pairs(models: Sequence[Contents], cutoff: float) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs (P, 2) of residues of different models within `cutoff`, and the model of every residue."""
+    from scipy.spatial import KDTree
+
+    points = [np.concatenate([chain.cb for chain in model.chains]) for model in models]
+    owners = np.repeat(np.arange(len(models)), list(map(len, points)))
+    pairs = KDTree(np.concatenate(points)).query_pairs(cutoff, output_type="ndarray")
+    return pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]], owners

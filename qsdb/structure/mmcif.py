@@ -1,0 +1,88 @@
+"""mmCIF, as the archive and as other programs write it."""
+
+import re
+
+import gemmi
+
+from qsdb.errors import InputError
+from qsdb.structure import header
+from qsdb.structure.recipes import mmcif_recipes
+from qsdb.structure.source import Source
+
+_ANISOTROPY = re.compile(rb"\nloop_(?:\n_atom_site_anisotrop\.\S+ *)++(?:\n[0-9].*+)++(?=\n#)")
+
+# Each column of _atom_site that is needed, under any of its names.
+_NEEDED = (
+    *(("Cartn_x",), ("Cartn_y",), ("Cartn_z",)),
+    *(("label_atom_id", "auth_atom_id"), ("label_comp_id", "auth_comp_id"), ("label_seq_id", "auth_seq_id")),
+)
+# gemmi would expand ranges of any size, fails on SIFTS rows beside a second model, and spends time on the others.
+_KEPT_FROM_GEMMI = (
+    *("_pdbx_struct_assembly_gen.", "_pdbx_sifts_xref_db.", "_struct_conn.", "_struct_conf.", "_struct_sheet."),
+    "_struct_mon_prot_cis.",
+)
+
+
+def parse_mmcif(data: bytes) -> list[Source]:
+    """The data blocks that have atoms. PyMOL writes one for each object."""
+    sources = read_blocks(gemmi.cif.read_string(_without_anisotropy(data)))
+    # An archive file closes every category with "#", which shows one that was cut between two lines.
+    last_line = data[-1000:].rstrip().rpartition(b"\n")[2]
+    is_cut = last_line.startswith((b"ATOM", b"HETATM")) or not (sources[-1].recipes or last_line.startswith(b"#"))
+    if is_cut and re.search(rb"\n# *\r?\n_pdbx_database_status\.", data):
+        raise InputError("it is truncated: it has an archive file's header but does not end with a '#' line")
+    return sources
+
+
+def read_blocks(document: gemmi.cif.Document) -> list[Source]:
+    sources = [_read_block(block) for block in document if len(block.find_mmcif_category("_atom_site."))]
+    if not sources:
+        raise InputError("it has no atoms (it may be truncated, or hold other data than coordinates)")
+    return sources
+
+
+def _read_block(block: gemmi.cif.Block) -> Source:
+    recipes, crystal_unit = mmcif_recipes(block)
+    _complete_atom_sites(block)
+    for category in _KEPT_FROM_GEMMI:
+        block.find_mmcif_category(category).erase()
+    structure = gemmi.make_structure_from_block(block)
+    if not structure.spacegroup_hm:
+        structure.spacegroup_hm = gemmi.cif.as_string(block.find_value("_space_group.name_H-M_alt") or "?")
+    rises = block.find_values("_em_helical_entity.axial_rise_per_subunit")
+    return Source(
+        structure,
+        is_mmcif=True,
+        recipes=recipes,
+        crystal_unit=crystal_unit,
+        revisions=header.mmcif_revisions(block),
+        descriptions=header.mmcif_descriptions(block),
+        is_obsolete="OBS" in map(gemmi.cif.as_string, block.find_values("_pdbx_database_status.status_code")),
+        is_helical=any(abs(gemmi.cif.as_number(rise)) > 0 for rise in rises),
+    )
+
+
+def _complete_atom_sites(block: gemmi.cif.Block) -> None:
+    """Add the columns that gemmi insists on and qsdb can do without, and number the atoms in order."""
+    table = block.find_mmcif_category("_atom_site.")
+    present = {tag.lower().removeprefix("_atom_site.") for tag in table.tags}
+    for names in _NEEDED:
+        if present.isdisjoint(name.lower() for name in names):
+            raise InputError(f"it lacks the column _atom_site.{names[0]}")
+    if missing := {"id", "type_symbol", "label_alt_id", "label_asym_id"} - present:
+        table.ensure_loop()
+        table.loop.add_columns([f"_atom_site.{name}" for name in sorted(missing)], ".")
+    if "label_asym_id" in missing:
+        labels = block.find_values("_atom_site.label_asym_id")
+        for row, chain_id in enumerate(block.find_values("_atom_site.auth_asym_id")):
+            labels[row] = chain_id
+    ids = block.find_values("_atom_site.id")
+    if ids[len(ids) - 1] != str(len(ids)):
+        for row in range(len(ids)):
+            ids[row] = str(row + 1)
+
+
+def _without_anisotropy(data: bytes) -> bytes:
+    """Anisotropic B-factors are a seventh of the archive's bytes, and of no use here."""
+    loop = _ANISOTROPY.search(data)
+    return data[: loop.start()] + data[loop.end() :] if loop else data

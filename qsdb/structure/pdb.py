@@ -1,0 +1,128 @@
+"""PDB format, as the archive and as modelling and simulation programs write it."""
+
+import re
+from itertools import count
+
+import gemmi
+import numpy as np
+
+from qsdb.errors import InputError
+from qsdb.sequence.alphabet import LETTERS, RESIDUE_NAMES
+from qsdb.structure import header
+from qsdb.structure.recipes import pdb_crystal_unit, pdb_recipes
+from qsdb.structure.residues import OTHER, residue_letter
+from qsdb.structure.source import Source
+
+_END = re.compile(rb"\nEND(?![A-Z])[^\n]*")
+_ATOM = re.compile(rb"^(?:ATOM|HETATM)", re.MULTILINE | re.IGNORECASE)
+_MODEL = re.compile(rb"^MODEL\b[^\n]*", re.MULTILINE)
+_HELICAL = re.compile(rb"\nREMARK 245 +RECONSTRUCTION METHOD +: HELICAL")
+
+_WIDTH = 120  # the most of a line that gemmi reads
+_SPACE = ord(" ")
+_SERIAL, _RESIDUE_NAME, _OCCUPANCY, _SEGMENT = slice(6, 11), slice(17, 20), slice(54, 60), slice(72, 76)
+_NAME_AND_CHAIN = slice(17, 22)
+_DECIMAL_POINTS = [34, 42, 50]
+_BASE_36 = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
+
+
+def parse_pdb(data: bytes) -> list[Source]:
+    """The parts that have atoms. A file made by joining others has an END record after each."""
+    start = data.find(b"SEQRES ")
+    has_archive_header = start >= 0 and b"\nREVDAT" in data[:start]
+    if has_archive_header and not re.search(rb"\n(END|MASTER|CONECT|TER)", data[-400:]):
+        raise InputError("it is truncated: it has an archive file's header but no END record")
+    # Programs that rewrite an archive file's atoms drop its MASTER record.
+    if has_archive_header and b"\nMASTER" in data[-200:] and data.find(b"\nEND   ", start, -200) < 0:
+        return [_read_part(data, is_regular=True)]
+    sources = [_read_part(part, is_regular=False) for part in _END.split(data) if _ATOM.search(part)]
+    if not sources:
+        raise InputError("it has no polymer atoms in mmCIF or PDB format")
+    return sources
+
+
+def _read_part(data: bytes, *, is_regular: bool) -> Source:
+    # Files from before 1997 carry their id and a line number where the element now goes.
+    is_numbered = data.startswith(b"HEADER") and data[62:66] == data[72:76] and data[72:76].strip() != b""
+    text, segments, ter_counts = (data, None, None) if is_regular else _regularize(data)
+    structure = gemmi.read_pdb_string(text, max_line_length=72 if is_numbered else 0)
+    start = data.find(b"SEQRES ")
+    head = data[: start if start > 0 else max(data.find(b"\nATOM"), 0)]
+    recipes = pdb_recipes(structure, head)
+    return Source(
+        structure,
+        is_mmcif=False,
+        recipes=recipes,
+        crystal_unit=pdb_crystal_unit(head, recipes),
+        revisions=header.pdb_revisions(head),
+        descriptions=header.pdb_descriptions(head),
+        is_obsolete=head.startswith(b"OBSLTE") or b"\nOBSLTE" in head[:2000],
+        is_helical=_HELICAL.search(head) is not None,
+        segments=segments,
+        ter_counts=ter_counts,
+    )
+
+
+def _regularize(data: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
+    """The records as gemmi expects them, with atoms numbered from 0; and `Source.segments` and `Source.ter_counts`."""
+    if b"MODEL" in data:
+        numbers = count(1)
+        data = _MODEL.sub(lambda _: b"ENDMDL\nMODEL %8d" % next(numbers), data)
+    lines = [line for line in data.splitlines() if line and not line.startswith((b"ANISOU", b"CONECT"))]
+    table = np.array(lines, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
+    np.maximum(table, _SPACE, out=table)
+    table[:, -1] = ord("\n")
+    records = _texts(table[:, :4] & 0xDF)  # in upper case, and with no spaces
+    is_atom = (records == b"ATOM") | (records == b"HETA")
+    atoms = table[is_atom]
+    _check_coordinates(atoms)
+    atoms[records[is_atom] == b"ATOM", 4:6] = _SPACE  # where a serial number of six digits spills
+    atoms[:, _SERIAL] = _hybrid_36(np.arange(len(atoms)))
+    atoms[(atoms[:, _OCCUPANCY] == _SPACE).all(axis=1), _OCCUPANCY] = list(b"  1.00")
+    _shorten_residue_names(atoms)
+    table[is_atom] = atoms
+    return table.tobytes(), _texts(atoms[:, _SEGMENT]).view(np.int32), np.cumsum(records == b"TER")[is_atom]
+
+
+def _texts(columns: np.ndarray) -> np.ndarray:
+    """(N, width) bytes as N strings."""
+    return np.ascontiguousarray(columns).view(f"S{columns.shape[1]}").ravel()
+
+
+def _hybrid_36(numbers: np.ndarray) -> np.ndarray:
+    """(N, 5) characters: decimal up to 99999, then A0000 and on."""
+    bases = np.where(numbers < 100_000, 10, 36)
+    rest = np.where(numbers < 100_000, numbers, numbers - 100_000 + 10 * 36**4)
+    digits = np.empty((len(numbers), 5), np.uint8)
+    for place in range(4, -1, -1):
+        rest, digits[:, place] = np.divmod(rest, bases)
+    return _BASE_36[digits]
+
+
+def _check_coordinates(atoms: np.ndarray) -> None:
+    """gemmi reads what it can of a number that has slipped out of its columns."""
+    for atom in atoms[(atoms[:, _DECIMAL_POINTS] != ord(".")).any(axis=1)]:
+        line = atom.tobytes().decode().rstrip()
+        try:
+            for start in (30, 38, 46):
+                float(line[start : start + 8])
+        except ValueError:
+            raise InputError(f"its coordinates are not in the PDB format's columns: {line!r}") from None
+
+
+def _shorten_residue_names(atoms: np.ndarray) -> None:
+    """Column 21 ends a residue name such as HISH or NARG, or starts a chain id of two letters, as gemmi takes it."""
+    rows = np.flatnonzero(atoms[:, 20] != _SPACE)
+    fields = _texts(atoms[rows, _NAME_AND_CHAIN])
+    distinct = [field.decode() for field in np.unique(fields).tolist()]
+    chain_ids = {
+        field[3:]
+        for field in distinct
+        if residue_letter(field[:3].strip()) != OTHER and residue_letter(field[:4]) == OTHER
+    }
+    for field in distinct:
+        if field[3:] not in chain_ids:
+            own, letter = rows[fields == field.encode()], residue_letter(field[:4])
+            atoms[own, 20] = _SPACE
+            if letter in LETTERS:
+                atoms[own, _RESIDUE_NAME] = list(RESIDUE_NAMES[LETTERS.index(letter)].encode())

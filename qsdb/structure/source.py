@@ -1,0 +1,28 @@
+"""What a file gives, in either format, before its chains are told apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import gemmi
+import numpy as np
+
+from qsdb.structure.recipes import Recipe
+
+MAX_ATOMS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One data block, or PDB records up to an END. Within a model, atoms' serial numbers rise in the file's order."""
+
+    structure: gemmi.Structure
+    is_mmcif: bool
+    recipes: list[Recipe]
+    crystal_unit: Recipe | None  # the asymmetric unit in the crystal's frame, where operators give it
+    revisions: list[date]
+    descriptions: Mapping[str, str]  # by entity id in mmCIF, by chain id in PDB format
+    is_obsolete: bool
+    is_helical: bool  # a helical reconstruction
+    segments: np.ndarray | None = None  # by serial number: a code for the atom's segment id
+    ter_counts: np.ndarray | None = None  # by serial number: the TER records before the atom
