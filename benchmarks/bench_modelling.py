@@ -9,11 +9,11 @@ import numpy as np
 
 import qsdb
 from benchmarks.common import archive_db, row, run_qsdb, seconds
+from qsdb.api.lookup import find_templates, predict_qs
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.modelling.build import build_model
 from qsdb.sequence.alphabet import encode
-from qsdb.store.templates import Query, find_templates
-from qsdb.templates.predict import predict_qs
+from qsdb.templates.query import Query
 from validation.modelling import COUNTS, compare, jobs, promod3
 
 PEER_JOBS = 4  # homo-oligomers, of the validation's thirty jobs

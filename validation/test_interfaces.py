@@ -9,8 +9,9 @@ import pytest
 import qsdb
 from benchmarks.common import DATA, archive_db, entry_file
 from qsdb.interface.burial import bury
-from qsdb.interface.classifier import Classifier, probability
+from qsdb.interface.classifier import Classifier
 from qsdb.interface.surface import chain_surface
+from qsdb.learning.linear import probability
 from qsdb.learning.metrics import binary_metrics
 from qsdb.structure.model import IDENTITY
 from qsdb.structure.read import read_structure

@@ -7,9 +7,10 @@ import pytest
 
 import qsdb
 from benchmarks.common import DATA, archive_db, entry_file
-from qsdb.api.train_classifier import collect_rows, evaluate, weigh
+from qsdb.api.train_classifier import collect_rows
 from qsdb.files import read_text
-from qsdb.learning.classifier.fitting import cross_validate
+from qsdb.learning.classifier.rows import weigh
+from qsdb.learning.classifier.validation import cross_validate, evaluate
 from qsdb.learning.folds import family_folds, sequence_families
 from qsdb.learning.metrics import binary_metrics
 from qsdb.structure.read import read_structure

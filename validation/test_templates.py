@@ -9,10 +9,11 @@ import pytest
 
 import qsdb
 from benchmarks.common import DATA, archive_db
+from qsdb.api.lookup import find_templates
 from qsdb.sequence.mmseqs import write_numbered_fasta
-from qsdb.store.templates import Limits, Query, find_templates
 from qsdb.templates.hits import E_VALUE, find_hits, mask_tags
 from qsdb.templates.prefilter import make_library
+from qsdb.templates.query import Limits, Query
 
 HAEMOGLOBIN, PROTEASE, ISOMERASE, FERRITIN, LYSOZYME, INSULIN = "4hhb", "1a30", "3qsr", "4oyn", "3lzt", "1znj"
 

@@ -18,6 +18,7 @@ from qsdb.evolution.couplings import MAX_LENGTH, find_couplings
 from qsdb.evolution.formats import MAX_COLUMNS, read_alignment, write_a3m
 from qsdb.evolution.pairing import pair_by_species
 from qsdb.files import PathLike
+from qsdb.outputs import check_unused
 from qsdb.sequence.fasta import Record, read_fasta
 
 log = logging.getLogger("qsdb")
@@ -44,6 +45,8 @@ def couplings(
     state it; either adds `is_interchain`, and `interchain` keeps those pairs alone. An alignment that is too shallow
     gives one row of nulls and a `reason`.
     """
+    if plot is not None:
+        check_unused(plot, overwrite=overwrite)
     alignment = _joined([read_alignment(path) for path in as_paths(msa)])
     if split is not None:
         if alignment.breaks or not 0 < split < alignment.length:
@@ -103,7 +106,8 @@ def msa(
     if sequence_db is None:
         if each:
             raise InputError("--each searches for homologues: name a FASTA file of sequences with --sequence-db")
-        targets = [None if output is None else _unused(Path(output), overwrite)]
+        targets = [None if output is None else Path(output)]
+        check_unused(*filter(None, targets), overwrite=overwrite)
         alignments: Iterable[Alignment] = [_joined([read_alignment(path) for path in paths])]
     else:
         from qsdb.evolution import search
@@ -114,12 +118,14 @@ def msa(
         sequences, names = list(queries), list(queries.values())
         settings = search.Settings(sequence_db, e_value, coverage, rounds, threads)
         if each:
-            targets = [_unused(Path(output) / f"{name}.a3m", overwrite) for name in _file_names(names)]
+            targets = [Path(output) / f"{name}.a3m" for name in _file_names(names)]
+            check_unused(*filter(None, targets), overwrite=overwrite)
             alignments = search.batch_search(sequences, settings, names)
         else:
             if len(sequences) > MAX_CHAINS:
                 raise InputError(f"{len(sequences):,} sequences are too many for one complex; pass --each")
-            targets = [_unused(Path(output), overwrite)]
+            targets = [Path(output)]
+            check_unused(output, overwrite=overwrite)
             alignments = [_joined([search.profile_search(query, settings, name) for query, name in queries.items()])]
     rows = []
     for alignment, target in zip(alignments, targets, strict=True):
@@ -169,13 +175,6 @@ def _file_names(names: list[str]) -> list[str]:
     safe = [re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:100] for name in names]
     counts = Counter(name.lower() for name in safe)
     return [name if counts[name.lower()] == 1 else f"{name}.{number}" for number, name in enumerate(safe, 1)]
-
-
-def _unused(target: Path, overwrite: bool) -> Path:
-    """Refuse before a long search what `replacing` would refuse after it."""
-    if target.exists() and not overwrite:
-        raise InputError(f"{target} exists; choose another name or pass --overwrite")
-    return target
 
 
 def _describe(alignment: Alignment) -> dict[str, object]:

@@ -1,9 +1,7 @@
 """PPI fingerprints of assemblies and of their interfaces."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,15 +14,11 @@ from qsdb.evolution.evidence import MIN_BURIED, Evidence
 from qsdb.evolution.fingerprint import FINGERPRINT_FEATURES, THRESHOLDS, Fingerprint, no_fingerprint
 from qsdb.evolution.formats import read_alignment
 from qsdb.files import PathLike
-from qsdb.interface.surface import Surface, buried_areas, chain_surface
-from qsdb.structure.contacts import InterfaceFinder
-from qsdb.structure.model import Assembly, Chain
-from qsdb.structure.operators import invert
+from qsdb.interface.environments import Environments
+from qsdb.outputs import check_unused
 
 if TYPE_CHECKING:
     from qsdb.store.connection import Database
-
-BuriedAreas = list[tuple[Surface, np.ndarray]]  # each chain, and the area that its residues bury
 
 _LABELS = {"source": pl.String, "chain_a": pl.String, "chain_b": pl.String}
 _CURVE = {"threshold": pl.Float64, "sequences": pl.Int64} | dict.fromkeys(("ratio", "p_value", "score"), pl.Float64)
@@ -51,21 +45,26 @@ def fingerprint(
         raise InputError(f"the seed must be 0 or more, not {seed}")
     if chains is not None and len(chains) != 2:
         raise InputError(f"an interface has two chains, such as A,B; got {','.join(chains)!r}")
+    if plot is not None:
+        check_unused(plot, overwrite=overwrite)
     evidence = Evidence([read_alignment(path) for path in as_paths(msa)], seed=seed)
     loaded = {os.fspath(argument): load_assembly(argument, db=db) for argument in as_paths(structures)}
     sequences = (structure.chains[k].sequence for structure, assembly in loaded.values() for k in assembly.chains)
     evidence.check(sequences, f"a chain of {' or '.join(loaded)}")
     curves: dict[tuple[str | None, ...], Fingerprint] = {}
     for source, (structure, assembly) in loaded.items():
-        contacts = _Contacts(structure.chains, assembly)
-        if chains is not None:
-            found = list(contacts.interfaces(contacts.find(chains, source)))
+        environments = Environments(structure.chains, assembly, MIN_BURIED)
+        for name in chains or ():
+            if name not in environments.names:
+                raise InputError(f"{source} has no protein chain {name}; it has: {', '.join(environments.names[:60])}")
+        if interfaces or chains:
+            found = list(environments.by_interface(set(chains) if chains else None))
         else:
-            found = list(contacts.interfaces()) if interfaces else [(None, None, contacts.environments())]
-        for first, second, sides in found:
-            if sides:
-                curves[source, first, second] = evidence.fingerprint(sides)
-        if not any(sides for _, _, sides in found):
+            found = [(None, None, environments.by_chain())]
+        for first, second, buried in found:
+            if buried:
+                curves[source, first, second] = evidence.fingerprint(buried)
+        if not any(buried for _, _, buried in found):
             curves[source, None, None] = no_fingerprint("no two protein chains touch")
     if plot is not None:
         from qsdb.plots.evolution import fingerprint_curves
@@ -87,50 +86,3 @@ def fingerprint(
 def _points(curve: Fingerprint) -> Iterator[tuple]:
     for *point, score in zip(THRESHOLDS, curve.depths, curve.ratio, curve.p_value, curve.score, strict=True):
         yield *point, score, (curve.reason or "too few sequences") if np.isnan(score) else None
-
-
-class _Contacts:
-    """An assembly's protein chains, and what they bury of each other."""
-
-    def __init__(self, chains: Sequence[Chain], assembly: Assembly) -> None:
-        self.finder = InterfaceFinder(chains)
-        copies, edges = self.finder.assembly_edges(assembly)
-        self.members, self.names = assembly.chains[copies].tolist(), [assembly.copy_ids[k] for k in copies]
-        self.edges = edges.tolist()
-        self.surface = cache(lambda index: chain_surface(chains[index]))
-
-    def find(self, names: Sequence[str], source: str) -> set[str]:
-        for name in names:
-            if name not in self.names:
-                raise InputError(f"{source} has no protein chain {name}; it has: {', '.join(self.names[:60])}")
-        return set(names)
-
-    def interfaces(self, between: set[str] | None = None) -> Iterator[tuple[str | None, str | None, BuriedAreas]]:
-        seen = set()
-        for a, b, index in self.edges:
-            if index not in seen and between in (None, {self.names[a], self.names[b]}):
-                seen.add(index)
-                yield self.names[a], self.names[b], self._sides([(a, [(index, True)]), (b, [(index, False)])])
-
-    def environments(self) -> BuriedAreas:
-        """Each chain with all its partners; copies that have the same partners count once."""
-        partners = defaultdict(list)
-        for a, b, index in self.edges:
-            partners[a].append((index, True))
-            partners[b].append((index, False))
-        return self._sides(list({tuple(sorted(own)): (copy, own) for copy, own in partners.items()}.values()))
-
-    def _sides(self, copies: list[tuple[int, list[tuple[int, bool]]]]) -> BuriedAreas:
-        sides = []
-        for copy, own in copies:
-            surface = self.surface(self.members[copy])
-            buried = buried_areas(surface, (self._partner(*each) for each in own))
-            if (buried > MIN_BURIED).any():
-                sides.append((surface, buried))
-        return sides
-
-    def _partner(self, index: int, is_first: bool) -> tuple[Surface, np.ndarray]:
-        interface = self.finder.interfaces[index]
-        if is_first:
-            return self.surface(interface.chain_b), interface.operator
-        return self.surface(interface.chain_a), invert(interface.operator)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from qsdb.api.lookup import find_templates, predict_qs
 from qsdb.api.templates import Sequences, make_limits, read_queries, why_no_templates
 from qsdb.errors import InputError
 from qsdb.files import PathLike
@@ -20,11 +21,10 @@ from qsdb.modelling.quality import find_faults
 from qsdb.modelling.residues import require_extra
 from qsdb.modelling.template import matched_template
 from qsdb.modelling.write import model_text
-from qsdb.outputs import replacing
+from qsdb.outputs import check_unused, replacing
 from qsdb.store.connection import Database, as_database
 from qsdb.store.loading import load_structures
-from qsdb.store.templates import Lookup, find_templates
-from qsdb.templates.predict import predict_qs
+from qsdb.templates.lookup import Lookup
 
 DOUBTFUL = 0.3  # predicted QS-score
 
@@ -56,8 +56,7 @@ def model(
     path = Path(output).expanduser()
     if path.suffix.lower() not in _IS_PDB:
         raise InputError(f"cannot tell which format to write {path} in; end its name with .cif or .pdb")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists; choose another name or pass --overwrite")
+    check_unused(path, overwrite=overwrite)
     require_extra()
     query, *others = read_queries(sequences, msa=msa)
     if others:

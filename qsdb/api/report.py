@@ -8,18 +8,19 @@ from pathlib import Path
 
 import polars as pl
 
-from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.files import PathLike
-from qsdb.outputs import replacing
+from qsdb.outputs import check_unused, replacing
 from qsdb.plots.cluster import cluster_figure
 from qsdb.plots.lookup import CONSERVED, MAX_GEOMETRIES, template_tree
 from qsdb.plots.overview import count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.store.reports import load_cluster, load_overview
 from qsdb.store.selection import resolve_clusters
 from qsdb.store.trees import load_trees
+from qsdb.templates.summary import likely_structures, verdict
 
 _PAGES = ("html", "htm")
 
@@ -84,8 +85,7 @@ def _write(made: Report, output: PathLike | None, is_page: bool, plots: PathLike
         if not made.figures:
             raise InputError(f"there is nothing to plot for {made.title}: a tree needs two oligomers; write .html")
         pictures[Path(output)] = next(iter(made.figures.values()))
-    if not overwrite and (taken := [path for path in pictures if path.exists()]):
-        raise InputError(f"{taken[0]} exists; choose another name or pass --overwrite")
+    check_unused(*pictures, overwrite=overwrite)
     if output and is_page:
         with replacing(output, overwrite=overwrite) as scratch:
             scratch.write_text(made.html(), encoding="utf-8")
@@ -94,10 +94,9 @@ def _write(made: Report, output: PathLike | None, is_page: bool, plots: PathLike
 
 
 def _on_database(database: Database, threshold: float) -> Parts:
-    size, here = (
-        database.sql(sql.text("queries/summary")).row(0, named=True),
-        database.stats(threshold).row(0, named=True),
-    )
+    overview = load_overview(database, threshold)
+    size = overview.counts
+    here = database.stats(threshold).row(0, named=True)
     lead = (
         f"{size['entries']:,} entries give {size['assemblies']:,} assemblies in {size['clusters']:,} sequence clusters."
     )
@@ -118,19 +117,19 @@ def _on_database(database: Database, threshold: float) -> Parts:
             "stoichiometries",
             "Stoichiometries",
             "The commonest, each counted once in a sequence cluster.",
-            count_figure(database.sql(sql.text("queries/report/stoichiometries"))),
+            count_figure(overview.stoichiometries),
         ),
         Section(
             "symmetries",
             "Symmetries",
             "The commonest among oligomers, counted in the same way. H is a helix.",
-            count_figure(database.sql(sql.text("queries/report/symmetries"))),
+            count_figure(overview.symmetries),
         ),
         Section(
             "heterogeneous_clusters",
             "The most heterogeneous clusters",
             "Give a cluster id to qsdb report to see its tree.",
-            database.sql(sql.text("queries/report/heterogeneous_clusters"), {"threshold": threshold}),
+            overview.heterogeneous_clusters,
         ),
     ]
     return f"Quaternary structure in {database.path.name}", lead, sections
@@ -138,12 +137,10 @@ def _on_database(database: Database, threshold: float) -> Parts:
 
 def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
     ids = resolve_clusters(database, id)
-    trees, names, leads, sections = dict(load_trees(database.connection, ids)), [], [], []
+    trees = dict(load_trees(database.connection, ids))
+    names, leads, sections = [], [], []
     for cluster_id in ids:
-        cluster = database.sql("from clusters where cluster_id = ?", [cluster_id]).row(0, named=True)
-        members = database.sql(
-            sql.text("queries/report/cluster_members"), {"cluster": cluster_id, "threshold": threshold}
-        )
+        cluster, members = load_cluster(database, cluster_id, threshold)
         structures = members.unique("structure_id", keep="first", maintain_order=True)
         names.append(cluster["name"])
         leads.append(
@@ -168,8 +165,6 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
 
 
 def _on_templates(templates: pl.DataFrame) -> Parts:
-    from qsdb.api.templates import likely_structures, verdict
-
     if not len(templates):
         raise InputError("there are no templates to report on")
     if templates["query"].n_unique() > 1:

@@ -4,25 +4,23 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
+from qsdb.api.lookup import find_templates, predict_qs
 from qsdb.errors import InputError
-from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.files import PathLike
 from qsdb.ids import is_structure_name
-from qsdb.sequence.alphabet import encode
 from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.store.templates import MIN_COVERAGE, Limits, Lookup, Query, find_templates
 from qsdb.structure.composition import type_letter
 from qsdb.structure.model import MIN_LENGTH
 from qsdb.templates.hits import E_VALUE
-from qsdb.templates.predict import predict_qs
+from qsdb.templates.lookup import Lookup
+from qsdb.templates.query import MIN_COVERAGE, Limits, Query
+from qsdb.templates.summary import likely_structures
 
 MAX_SEQUENCES = 200  # distinct, in one complex
 
@@ -46,6 +44,8 @@ def templates(
     released_before: date | str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
     ranker: PathLike | None = None,
+    summary: bool = False,
+    limit: int | None = None,
     jobs: int | None = None,
 ) -> pl.DataFrame:
     """One row per template, the best first. `sequences` is a FASTA file, its text, a sequence or a list of them.
@@ -53,45 +53,23 @@ def templates(
     Together they are one complex, whose sequences are A, B... in `stoichiometry`. With `batch`, or if records
     separate their own chains by colons, each record is a query of its own, named in the column `query`.
     A sequence that one of the `msa` files is an alignment of is searched by its profile. `ranker` is a folder
-    that `qsdb.train_ranker` wrote, to use in place of the shipped model.
+    that `qsdb.train_ranker` wrote, to use in place of the shipped model. `summary` keeps only the best template of
+    each structure, the likeliest first, and `limit` only so many rows of each query.
     """
+    check_limit(limit)
     limits = make_limits(max_identity, min_identity, min_coverage, e_value, released_before, threshold)
     queries, database = read_queries(sequences, batch=batch, msa=msa), as_database(db)
-    return pl.concat(ranked_templates(database, queries, limits, ranker=ranker, jobs=jobs))
+    ranked = _ranked_templates(database, queries, limits, ranker, jobs)
+    return pl.concat((likely_structures(rows) if summary else rows).slice(0, limit) for rows in ranked)
 
 
-def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
-    """From the rows of `qsdb.templates`, the best template of each geometry, the likeliest first."""
-    counted = templates.with_columns(templates=pl.len().over("query", "geometry"))
-    best = counted.unique(["query", "geometry"], keep="first", maintain_order=True)
-    return best.sort(pl.col("query").rle_id(), "geometry")
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit is a number of rows, 1 or more, not {limit}")
 
 
-def verdict(templates: pl.DataFrame) -> str:
-    """What one query's templates say, in words."""
-    leading = templates.sort("geometry").unique("stoichiometry", keep="first", maintain_order=True).head(3).to_dicts()
-    shapes = ["a monomer" if row["chain_count"] == 1 else row["stoichiometry"] for row in leading]
-    shares = [row["stoichiometry_support"] for row in leading]
-    name, support = leading[0]["query"], shares[0]
-    if support < 0.5 and len(leading) > 1:
-        listed = ", ".join(f"{shape} ({share:.0%})" for shape, share in zip(shapes, shares, strict=True))
-        return f"{name} has several likely states. The best supported: {listed}."
-    rows = templates.filter(stoichiometry=leading[0]["stoichiometry"])
-    closest, bound = rows.select(pl.max("identity")).item(), rows.filter(pl.col("other_chains") > 0)
-    text = f"{name} is most likely {shapes[0]}, with {support:.0%} of the support, at up to {closest:.0%} identity."
-    if 2 * len(bound) > len(rows):
-        whole = f"{bound['assembly_id'][0]} as a whole is {bound['assembly_stoichiometry'][0]}"
-        text += f" Most of those templates hold other proteins too: {whole}."
-    return text
-
-
-def ranked_templates(
-    database: Database,
-    queries: Sequence[Query],
-    limits: Limits,
-    *,
-    ranker: PathLike | None = None,
-    jobs: int | None = None,
+def _ranked_templates(
+    database: Database, queries: Sequence[Query], limits: Limits, ranker: PathLike | None, jobs: int | None
 ) -> Iterator[pl.DataFrame]:
     for lookup in find_templates(database, queries, limits, jobs=jobs):
         rows = lookup.templates.with_columns(query=pl.lit(lookup.query.name))
@@ -150,8 +128,9 @@ def read_queries(sequences: Sequences, *, batch: bool = False, msa: PathLike | S
     """The queries that `templates` makes of its arguments."""
     records = _records(sequences)
     if not batch and all(len(record.chains) == 1 for record in records):
-        name = records[0].name if len(records) == 1 else "+".join(record.name for record in records[:4])
-        records = [Record(name + "+..." * (len(records) > 4), "", tuple(record.chains[0] for record in records))]
+        names = [record.name for record in records]
+        name = "+".join(names if len(names) <= 4 else [*names[:4], "..."])
+        records = [Record(name, "", tuple(record.chains[0] for record in records))]
     queries: dict[str, Query] = {}
     for number, record in enumerate(records, 1):
         distinct = tuple(dict.fromkeys(record.chains))
@@ -172,7 +151,13 @@ def read_queries(sequences: Sequences, *, batch: bool = False, msa: PathLike | S
     if not queries:
         raise InputError(f"every sequence is too short: chains of under {MIN_LENGTH} residues do not count")
     paths = [msa] if isinstance(msa, str | os.PathLike) else msa
-    return _with_alignments([*queries.values()], paths) if paths else [*queries.values()]
+    if not paths:
+        return list(queries.values())
+
+    from qsdb.evolution.formats import read_alignment
+    from qsdb.templates.alignments import with_alignments
+
+    return with_alignments(list(queries.values()), map(read_alignment, paths))
 
 
 def _records(sequences: Sequences) -> list[Record]:
@@ -183,25 +168,3 @@ def _records(sequences: Sequences) -> list[Record]:
     if is_structure_name(os.fspath(sequences)):
         raise InputError(f"{sequences} is a structure; give its sequences as FASTA, or use `qsdb search`")
     return read_fasta(Path(sequences).expanduser())
-
-
-def _with_alignments(queries: list[Query], paths: Sequence[PathLike]) -> list[Query]:
-    """Each sequence gets the alignment that fits it best, if any does, in its own numbering."""
-    from qsdb.evolution.formats import read_alignment
-    from qsdb.evolution.mapping import another_protein, place
-
-    fitted: dict[str, tuple[float, Alignment]] = {}
-    for alignment in map(read_alignment, paths):
-        placements = {sequence: place(alignment, sequence) for query in queries for sequence in query.sequences}
-        if not any(placements.values()):
-            raise another_protein(alignment, "any query sequence")
-        for sequence, placement in placements.items():
-            if placement and placement.identical > fitted.get(sequence, (0,))[0]:
-                rows = np.where(placement.columns >= 0, alignment.rows[:, placement.columns], GAP).astype(np.uint8)
-                rows[0] = encode(sequence)
-                own = replace(alignment, rows=rows, breaks=())
-                fitted[sequence] = placement.identical, own.select(own.coverages > 0)
-    return [
-        replace(query, alignments=tuple(fitted[s][1] if s in fitted else None for s in query.sequences))
-        for query in queries
-    ]

@@ -1,7 +1,6 @@
 """Training the interface classifier."""
 
 import logging
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from qsdb import sql
+from qsdb.api.model_folder import filling, prepare_folder
 from qsdb.csv_text import csv_text
 from qsdb.errors import InputError
 from qsdb.evolution.evidence import FEATURES as EVIDENCE_FEATURES
@@ -21,18 +20,16 @@ from qsdb.interface.features import FEATURES
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
 from qsdb.interface.tables import parse_label, read_table
-from qsdb.learning.classifier.fitting import cross_validate, fit_classifier, rank_features
-from qsdb.learning.folds import family_folds, sequence_families
-from qsdb.learning.metrics import binary_metrics, matched_weights
+from qsdb.learning.classifier.fitting import fit_classifier
+from qsdb.learning.classifier.rows import weigh, with_families
+from qsdb.learning.classifier.validation import cross_validate, evaluate, rank_features
+from qsdb.learning.folds import family_folds
 from qsdb.store.connection import Database, as_database
+from qsdb.store.training import load_assembly_ids, load_training_rows
 from qsdb.structure.model import Structure
 from qsdb.structure.read import read_structure
 
 logger = logging.getLogger("qsdb")
-
-MIN_BIOLOGICAL_AREA = 400  # Å²; an assembly's smaller contacts are by-products of its others, and are not trained on
-SAMPLED_AREA = 500  # Å²; smaller lattice contacts are many and easy, so only some are trained on
-ASSEMBLY_WEIGHT = 0.6  # of a row labelled by an assembly, beside one labelled outright
 
 _OUTPUTS = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
 
@@ -54,26 +51,22 @@ def train_classifier(
     With `db`, the interfaces of its trusted assemblies and of their lattices are added; `assemblies` lists more of
     those. `output` is a folder for the model, which `classify` takes, and for the predictions, F-scores and ROC plot.
     """
-    folder = None if output is None else Path(output).expanduser()
     if folds < 2:
         raise InputError(f"cross-validation needs 2 folds or more, not {folds}")
-    if folder and not overwrite and (taken := [name for name in _OUTPUTS if (folder / name).exists()]):
-        raise InputError(f"{folder / taken[0]} exists; choose another folder or pass --overwrite")
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
+    folder = None if output is None else prepare_folder(output, _OUTPUTS, overwrite=overwrite)
     rows = collect_rows(labels, db=db, assemblies=assemblies, method=method)
     if rows["label"].drop_nulls().n_unique() < 2:
         raise InputError(f"{labels} has only one class; training needs biological and crystal interfaces")
-    is_named = db is None and assemblies is None and not rows["family"].has_nulls()
-    families = rows["family"] if is_named else sequence_families(rows["sequences"].to_list(), rows["family"].to_list())
-    rows = weigh(rows.with_columns(family=families), seed)
+    rows = weigh(with_families(rows), seed)
     logger.info("Training on %d interfaces of %d families", (rows["weight"] > 0).sum(), rows["family"].n_unique())
     fold_of = family_folds(rows["family"].to_numpy(), folds, seed=seed)
     held_out = cross_validate(rows, fold_of, compare=compare, seed=seed)[0]
     metrics = evaluate(rows, held_out)
     if folder:
         predictions = rows.select("source", "dataset", "family", "area", "label", "weight", fold=fold_of)
-        _save(folder, rows, pl.concat([predictions, held_out], how="horizontal"), held_out.columns, metrics, seed)
+        with filling(folder, _OUTPUTS, overwrite=overwrite) as scratch:
+            fit_classifier(rows, seed=seed)[0].save(scratch)
+            _write_report(scratch, rows, predictions.hstack(held_out), held_out.columns, metrics)
     return metrics
 
 
@@ -105,34 +98,6 @@ def collect_rows(
     frame = frame.with_columns(pl.col(name).cast(pl.Float64) for name in EVIDENCE_FEATURES if name in frame)
     own = pl.concat([frame, feature_frame(np.array(matrix))], how="horizontal")
     return pl.concat([own, *parts], how="diagonal_relaxed").with_columns(pl.col(FEATURES).cast(pl.Float32))
-
-
-def weigh(rows: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
-    """Add `weight`, with which a family counts as the square root of its rows."""
-    label, area, is_labelled = pl.col("label"), pl.col("area"), pl.col("is_labelled")
-    draws = pl.Series(np.random.default_rng(seed).random(len(rows)))
-    is_wanted = pl.when(label).then(area >= MIN_BIOLOGICAL_AREA).otherwise((area / SAMPLED_AREA) ** 2 > draws)
-    rows = rows.with_columns(is_used=(is_labelled | is_wanted) & label.is_not_null() & (area > 0))
-    size = pl.col("is_used").sum().over("family", label, is_labelled, pl.col("ring_order").eq_missing(1))
-    share = pl.when(is_labelled).then(1.0).otherwise(ASSEMBLY_WEIGHT)
-    return rows.with_columns(weight=pl.when("is_used").then(share / size.sqrt()).otherwise(0.0)).drop("is_used")
-
-
-def evaluate(rows: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
-    """Metrics for all labelled rows, for each data set of them, and for the rows that assemblies gave."""
-    is_labelled = rows["is_labelled"].to_numpy()
-    subsets = {"labelled": is_labelled}
-    for name in rows["dataset"].drop_nulls().unique(maintain_order=True):
-        subsets[name] = rows["dataset"].eq_missing(name).to_numpy() & (is_labelled | (rows["weight"].to_numpy() > 0))
-    found = []
-    for name, is_in in subsets.items():
-        labels = rows["label"].filter(is_in).to_numpy()
-        matched = matched_weights(labels, rows["area"].to_numpy()[is_in]) if is_in.any() else None
-        for model in held_out.filter(is_in) if is_in.any() else ():
-            scores = binary_metrics(labels, model.to_numpy())
-            scores["auc_area_matched"] = binary_metrics(labels, model.to_numpy(), matched)["auc"]
-            found.append({"dataset": name, "model": model.name, "rows": len(labels), **scores})
-    return pl.DataFrame(found).fill_nan(None)
 
 
 def _pick(structure: Structure, found: Survey, row: dict[str, str]) -> int:
@@ -174,27 +139,22 @@ def _assembly_rows(database: Database, assemblies: PathLike | None) -> pl.DataFr
             listed.append(f"{database.resolve(row.get('entry_id', ''))[0]}-{row.get('assembly', '')}")
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-    if unknown := set(listed) - set(database.sql("select assembly_id from assemblies")["assembly_id"]):
+    if unknown := set(listed) - load_assembly_ids(database):
         raise InputError(f"{assemblies} lists assembly {min(unknown)}, which {database.path} does not have")
-    rows = database.sql(sql.text("queries/training_rows"), {"listed": listed or [""]})
+    rows = load_training_rows(database, listed)
     if rows.is_empty():
         raise InputError(f"{database.path} has no trusted assembly with measured interfaces; build it with them")
     return rows
 
 
-def _save(
-    folder: Path, rows: pl.DataFrame, predictions: pl.DataFrame, models: list[str], metrics: pl.DataFrame, seed: int
+def _write_report(
+    folder: Path, rows: pl.DataFrame, predictions: pl.DataFrame, models: list[str], metrics: pl.DataFrame
 ) -> None:
     from qsdb.plots.classifier import roc_figure
 
     labelled = rows.filter("is_labelled")
     ranking = rank_features(labelled, [name for name in (*FEATURES, *EVIDENCE_FEATURES) if name in rows])
-    with tempfile.TemporaryDirectory(prefix=".qsdb-", dir=folder) as name:
-        scratch = Path(name)
-        fit_classifier(rows, seed=seed)[0].save(scratch)
-        for file, table in {"metrics.tsv": metrics, "predictions.tsv": predictions, "f_scores.tsv": ranking}.items():
-            (scratch / file).write_bytes(csv_text(table, separator="\t", float_precision=5).encode())
-        curves = predictions.filter(rows["is_labelled"]).select(models)
-        roc_figure(labelled["label"].to_numpy(), curves, ranking).savefig(scratch / "roc.png", dpi=110)
-        for file in _OUTPUTS:
-            (scratch / file).replace(folder / file)
+    for file, table in {"metrics.tsv": metrics, "predictions.tsv": predictions, "f_scores.tsv": ranking}.items():
+        (folder / file).write_bytes(csv_text(table, separator="\t", float_precision=5).encode())
+    curves = predictions.filter(rows["is_labelled"]).select(models)
+    roc_figure(labelled["label"].to_numpy(), curves, ranking).savefig(folder / "roc.png", dpi=110)

@@ -54,8 +54,9 @@ def templates(
     format: FormatOption = Format.table,
 ) -> None:
     """The likely quaternary structures of a protein or complex, and its templates, best first."""
-    from qsdb.api.templates import likely_structures
+    from qsdb.templates.summary import likely_structures
 
+    is_table = format is Format.table  # which counts all the rows, and shows a few
     rows = qsdb.templates(
         "/dev/stdin" if fasta == "-" else fasta,
         db=db,
@@ -68,16 +69,17 @@ def templates(
         released_before=released_before,
         threshold=threshold,
         ranker=ranker,
+        summary=summary and not is_table,
+        limit=None if is_table else limit,
         jobs=jobs,
     )
-    if format is Format.table:
+    if is_table:
         for part in rows.partition_by("query"):
             _print_structures(part, likely_structures(part), limit or SHOWN_STRUCTURES)
             if not summary:
                 _print_templates(part, limit or SHOWN_TEMPLATES)
     else:
-        rows = likely_structures(rows) if summary else rows
-        print_rows(rows.group_by("query", maintain_order=True).head(limit)[rows.columns] if limit else rows, format)
+        print_rows(rows, format)
 
 
 def search(
@@ -109,7 +111,7 @@ def search(
 
 
 def _print_structures(rows: "pl.DataFrame", structures: "pl.DataFrame", limit: int) -> None:
-    from qsdb.api.templates import verdict
+    from qsdb.templates.summary import verdict
 
     shown = structures.top_k(limit, by=[structures["geometry"] == 1, "support", -structures["geometry"]]).sort(
         "geometry"

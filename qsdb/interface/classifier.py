@@ -15,6 +15,7 @@ from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.interface import SHIPPED_MODEL
 from qsdb.interface.features import FEATURES, THEMES
+from qsdb.learning.linear import linear_terms, probability
 from qsdb.learning.trees import SCHEMA, Trees
 
 TREES_FILE, WEIGHTS_FILE = "trees.parquet", "weights.tsv"
@@ -96,16 +97,10 @@ class Classifier:
             log_odds[is_own], by_feature = trees.explain(rows.filter(is_own))
             for heading, names in _HEADINGS.items():
                 moves[heading][is_own] = by_feature[:, np.isin(trees.features, names)].sum(axis=1)
-        for signal, feature, low, centre, high, weight in self.weights.iter_rows():
-            if feature in rows:
-                term = weight * np.nan_to_num(rows[feature].cast(pl.Float64).to_numpy().clip(low, high) - centre)
-                log_odds += term
-                moves[signal] += term
+        for signal, term in zip(self.weights["signal"], linear_terms(self.weights, rows).T, strict=True):
+            log_odds += term
+            moves[signal] += term
         return log_odds, moves
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds))
 
 
 def feature_frame(matrix: np.ndarray) -> pl.DataFrame:

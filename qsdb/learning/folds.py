@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from sklearn.model_selection import PredefinedSplit
 
 from qsdb.components import components
 from qsdb.errors import InputError
@@ -13,7 +14,10 @@ FAMILY_COVERAGE = 0.5  # of both sequences
 
 
 def family_folds(families: Sequence | np.ndarray, count: int = 5, *, seed: int = 0) -> np.ndarray:
-    """Each row's fold. Families are dealt in a seeded order, each to the fold that has the fewest rows."""
+    """Each row's fold. Families are dealt in a seeded order, each to the fold that has the fewest rows.
+
+    scikit-learn's `GroupKFold` can even out the rows or take a seed, but not both.
+    """
     _, members, sizes = np.unique(np.asarray(families), return_inverse=True, return_counts=True)
     if len(sizes) < count:
         raise InputError(f"{count} folds need {count} families or more, and there are {len(sizes)}")
@@ -26,8 +30,7 @@ def family_folds(families: Sequence | np.ndarray, count: int = 5, *, seed: int =
 
 def splits(folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The indexes of the training and the held-out rows, for each fold."""
-    for fold in np.unique(folds):
-        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+    return PredefinedSplit(folds).split()
 
 
 def sequence_families(rows: Sequence[Sequence[str]], known: Sequence[str | None] = ()) -> np.ndarray:

@@ -1,6 +1,7 @@
 """How well scores separate two classes."""
 
 import numpy as np
+from sklearn import metrics
 
 
 def binary_metrics(
@@ -8,26 +9,21 @@ def binary_metrics(
 ) -> dict[str, float]:
     """Sensitivity, specificity, accuracy and MCC at 0.5, AUC, and the Brier score. NaN where a class is absent."""
     weights = np.ones(len(labels)) if weights is None else weights
-    tn, fp, fn, tp = np.bincount(2 * labels + (probabilities > 0.5), weights, 4)
-    with np.errstate(invalid="ignore"):
-        found = {
-            "sensitivity": tp / (tp + fn),
-            "specificity": tn / (tn + fp),
-            "accuracy": (tp + tn) / weights.sum(),
-            "mcc": (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
-            "auc": np.trapezoid(*roc_curve(labels, probabilities, weights)[::-1]),
-            "brier": weights @ (probabilities - labels) ** 2 / weights.sum(),
-        }
+    calls = probabilities > 0.5
+    found = dict.fromkeys(("sensitivity", "specificity", "accuracy", "mcc", "auc", "brier"), np.nan)
+    has_positives, has_negatives = weights[labels].any(), weights[~labels].any()
+    if has_positives:
+        found["sensitivity"] = metrics.recall_score(labels, calls, sample_weight=weights)
+    if has_negatives:
+        found["specificity"] = metrics.recall_score(~labels, ~calls, sample_weight=weights)
+    if has_positives or has_negatives:
+        found["accuracy"] = metrics.accuracy_score(labels, calls, sample_weight=weights)
+        found["brier"] = metrics.mean_squared_error(labels, probabilities, sample_weight=weights)
+    if has_positives and has_negatives:
+        found["auc"] = metrics.roc_auc_score(labels, probabilities, sample_weight=weights)
+        if calls.any() and not calls.all():
+            found["mcc"] = metrics.matthews_corrcoef(labels, calls, sample_weight=weights)
     return {name: float(value) for name, value in found.items()}
-
-
-def roc_curve(
-    labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | float = 1.0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rates of false and of true positives as the threshold falls, from (0, 0) to (1, 1)."""
-    steps = np.unique(-scores, return_inverse=True)[1] + 1
-    false, true = (np.bincount(steps, weights * is_counted).cumsum() for is_counted in (~labels, labels))
-    return false / false[-1], true / true[-1]
 
 
 def matched_weights(labels: np.ndarray, values: np.ndarray) -> np.ndarray:

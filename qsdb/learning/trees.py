@@ -5,9 +5,6 @@ A table has a row for each node: `node` (its row number), `is_root`, `feature` (
 `tree_sums`, a macro in every database, evaluates the same tables.
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -26,35 +23,6 @@ SCHEMA = pl.Schema(
         "value": pl.Float64,
     }
 )
-
-
-def tree_table(estimator: Any, features: Sequence[str]) -> pl.DataFrame:
-    """A fitted scikit-learn forest or histogram gradient boosting, for regression or two classes.
-
-    The sum is what `predict` gives for a regressor, the probability for a forest, and the log-odds for boosting.
-    """
-    if hasattr(estimator, "_predictors"):
-        trees = [_boosted_tree(predictor.nodes) for (predictor,) in estimator._predictors]
-        trees[0]["value"] += estimator._baseline_prediction.item()
-    else:
-        trees = [_forest_tree(each.tree_, len(estimator.estimators_)) for each in estimator.estimators_]
-    sizes = [len(tree["value"]) for tree in trees]
-    nodes = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
-    roots = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
-    low, high = nodes["low"] + roots, nodes["high"] + roots
-    columns = {
-        "node": np.arange(len(roots)),
-        "is_root": np.arange(len(roots)) == roots,
-        "feature": np.array(features)[np.maximum(nodes["feature"], 0)],
-        "threshold": nodes["threshold"],
-        "low": low,
-        "high": high,
-        "missing": np.where(nodes["is_missing_low"], low, high),
-        "value": nodes["value"],
-    }
-    is_split = pl.Series(~nodes["is_leaf"].astype(bool))
-    splits = pl.when(is_split).then(pl.col("feature", "threshold", "low", "high", "missing"))
-    return pl.DataFrame(columns).cast(SCHEMA).with_columns(splits)
 
 
 def join_tables(*tables: pl.DataFrame) -> pl.DataFrame:
@@ -84,41 +52,6 @@ class Trees:
         """The predictions, and how far each of `features` moved them along the trees' paths (Saabas's method)."""
         values = rows.select(self.features).cast(pl.Float64).to_numpy(order="c", writable=True)
         return _walk(values if self.features else np.empty((len(rows), 0)), *self._arrays)
-
-
-def _forest_tree(tree: Any, count: int) -> dict[str, np.ndarray]:
-    return {
-        "is_leaf": tree.children_left < 0,
-        "feature": tree.feature,
-        "threshold": _as_double_threshold(tree.threshold),
-        "low": tree.children_left,
-        "high": tree.children_right,
-        "is_missing_low": tree.missing_go_to_left,
-        "value": tree.value[:, 0, -1] / count,
-    }
-
-
-def _as_double_threshold(thresholds: np.ndarray) -> np.ndarray:
-    """Forests round their input to float32 first. These thresholds send unrounded values the same way."""
-    rounded = thresholds.astype(np.float32)
-    below = np.where(rounded > thresholds, np.nextafter(rounded, np.float32(-np.inf)), rounded)
-    return (below.astype(float) + np.nextafter(below, np.float32(np.inf))) / 2
-
-
-def _boosted_tree(nodes: np.ndarray) -> dict[str, np.ndarray]:
-    values, counts = nodes["value"].copy(), nodes["count"]
-    for node in np.flatnonzero(nodes["is_leaf"] == 0)[::-1]:  # a split's value is the mean of its leaves
-        children = [nodes["left"][node], nodes["right"][node]]
-        values[node] = values[children] @ counts[children] / counts[node]
-    return {
-        "is_leaf": nodes["is_leaf"],
-        "feature": nodes["feature_idx"],
-        "threshold": nodes["num_threshold"],
-        "low": nodes["left"].astype(int),
-        "high": nodes["right"].astype(int),
-        "is_missing_low": nodes["missing_go_to_left"],
-        "value": values,
-    }
 
 
 @kernel

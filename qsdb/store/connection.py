@@ -16,6 +16,7 @@ from qsdb.errors import DatabaseError, InputError, encoding_error, is_interrupti
 from qsdb.files import PathLike
 from qsdb.ids import pdb_id
 from qsdb.outputs import check_utf8
+from qsdb.scoring import DEFAULT_THRESHOLD
 from qsdb.store.frames import HELD_BY_POLARS, PRINTABLE, to_frame
 from qsdb.store.read_only import check_reading
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 DEFAULT_NAME = "qsdb.duckdb"
-DEFAULT_THRESHOLD = 0.5
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
 

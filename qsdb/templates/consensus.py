@@ -8,19 +8,19 @@ import polars as pl
 from qsdb.scoring.graph import Graph
 from qsdb.templates.features import Features
 from qsdb.templates.geometry import score_table
+from qsdb.templates.votes import CLOSENESS, FORM, voice, vote
 
-CLOSENESSES = {"flat": 0, "near": 8, "nearest": 20}  # a voice grows e-fold with every 1/closeness of identity
+CLOSENESSES = {"flat": 0, "near": CLOSENESS, "nearest": 20}
 ALIKE = 0.4  # QS-score
 
 _MAX_REFERENCES, _MIN_REFERENCES = 32, 3
 _SCORING_BUDGET = 100_000  # a comparison costs about the square of the number of chains
 
 
-def voices(templates: pl.DataFrame, closeness: float) -> np.ndarray:
-    """A crystal form has one voice, and a sequence cluster the root of its number of forms."""
-    vote = 1 / pl.len().over(pl.coalesce("crystal_form", "entry_id"))
-    voice = vote / vote.sum().over("cluster_id").sqrt() * pl.col("coverage") * (closeness * pl.col("identity")).exp()
-    return templates.select(voice).to_series().to_numpy()
+def _voices(templates: pl.DataFrame, closeness: float) -> np.ndarray:
+    """The crystal forms of a sequence cluster count as the root of their number."""
+    weight = voice(closeness) / vote(FORM).sum().over("cluster_id").sqrt()
+    return templates.select(weight).to_series().to_numpy()
 
 
 def trust(templates: pl.DataFrame) -> np.ndarray:
@@ -44,9 +44,9 @@ def consensus_features(templates: pl.DataFrame, graphs: Sequence[Graph]) -> Feat
         return np.where(is_monomer, weights @ is_monomer, values @ heard) / weights.sum()
 
     for name, closeness in CLOSENESSES.items():
-        features[f"expected_{name}"] = expected(scores, voices(templates, closeness))
-        features[f"trusted_{name}"] = expected(scores, voices(templates, closeness) * trusts)
-    weights = voices(templates, CLOSENESSES["near"]) * trusts
+        features[f"expected_{name}"] = expected(scores, _voices(templates, closeness))
+        features[f"trusted_{name}"] = expected(scores, _voices(templates, closeness) * trusts)
+    weights = _voices(templates, CLOSENESSES["near"]) * trusts
     features["trusted_share"] = expected(scores > ALIKE, weights)
     features["trusted_monomers"] = np.full(len(templates), weights @ is_monomer / weights.sum())
     features["trusted_centrality"] = expected(scores * (scores > ALIKE), weights) / features["trusted_share"].clip(1e-6)

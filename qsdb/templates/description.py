@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from qsdb.store.connection import Database
-from qsdb.store.templates import Lookup
 from qsdb.templates import features
-from qsdb.templates.consensus import CLOSENESSES, consensus_features, most_telling
+from qsdb.templates.consensus import consensus_features, most_telling
 from qsdb.templates.footprints import Footprints, make_footprints
+from qsdb.templates.lookup import Lookup
 from qsdb.templates.predictor import Predictor
-from qsdb.templates.sites import load_fold, load_sites, representatives
+from qsdb.templates.sites import Details, Shortlist, are_measured, fold_coordinates, interface_features, make_sites
 
 MAX_DESCRIBED = 200  # templates, beyond the closest of each geometry
 
@@ -51,21 +50,23 @@ class Described:
         return table.with_columns(pl.when(pl.Series(self.is_measured)).then(NEEDS_AREAS))
 
 
-def describe(database: Database, lookup: Lookup) -> Described:
-    """Nothing here reads an entry that is not among the lookup's templates."""
-    sequences, geometries = lookup.query.sequences, lookup.templates["geometry"].n_unique()
-    rows = np.sort(most_telling(lookup.templates)[: max(MAX_DESCRIBED, geometries)])
+def shortlist_templates(lookup: Lookup) -> tuple[np.ndarray, Shortlist]:
+    """The rows of the most telling templates, as many as there is time to describe, and their shortlist."""
+    count = max(MAX_DESCRIBED, lookup.templates["geometry"].n_unique())
+    rows = np.sort(most_telling(lookup.templates)[:count])
     templates = lookup.templates.with_columns(entry_assemblies=pl.len().over("entry_id"))[rows]
-    matches, alignments = [lookup.matches[k] for k in rows], lookup.query.alignments or (None,) * len(sequences)
-    graphs = [match.graph for match in matches]
-    sites, interfaces = load_sites(database, templates, matches, lattices(lookup.templates))
-    prints = make_footprints(sequences, sites)
+    return rows, Shortlist(lookup, templates, [lookup.matches[k] for k in rows])
+
+
+def describe(rows: np.ndarray, shortlist: Shortlist, details: Details) -> Described:
+    """From the result of `shortlist_templates`, and what is stored on it."""
+    templates, query = shortlist.templates, shortlist.lookup.query
+    alignments = query.alignments or (None,) * len(query.sequences)
+    graphs = [match.graph for match in shortlist.matches]
+    interfaces = interface_features(shortlist, details)
+    prints = make_footprints(query.sequences, make_sites(shortlist, details))
     profiles = features.target_profiles(prints, alignments)
-    fullest = [int(prints.is_observed[:, part].sum(axis=1).argmax()) for part in prints.parts]
-    folds = [
-        load_fold(database, templates["entry_id"][row], representatives(matches[row])[k]) if alignments[k] else None
-        for k, row in enumerate(fullest)
-    ]
+    folds = [fold_coordinates(*fold, details) if fold else None for fold in shortlist.folds]
     found = (
         features.sequence_features(prints)
         | features.composition_features(prints, profiles)
@@ -74,20 +75,13 @@ def describe(database: Database, lookup: Lookup) -> Described:
         | {"energy": features.interaction_energies(prints, graphs)}
     )
     own = templates.select(*_FROM_LOOKUP, "entry_assemblies", log_e_value=pl.col("e_value").clip(1e-200).log10())
-    known = own.hstack(interfaces.drop("is_measured")).hstack(pl.DataFrame(found).fill_nan(None))
+    known = own.hstack(interfaces).hstack(pl.DataFrame(found).fill_nan(None))
     merit = pl.col("identity_chain") + pl.col("trusted_nearest") + pl.col("trust") / 10
     relative = pl.col(*_RELATIVE, *_RELATIVE_MEASURED)
     known = known.with_columns(
         (relative - relative.max()).name.suffix("_behind"),
-        sequence_count=len(sequences),
+        sequence_count=len(query.sequences),
         best_identity=pl.col("identity_chain").max(),
         is_leading=merit.fill_null(0).rank("ordinal", descending=True).over(pl.col("chain_count") == 1) == 1,
     )
-    return Described(rows, known, interfaces["is_measured"].to_numpy(), prints, profiles)
-
-
-def lattices(templates: pl.DataFrame) -> pl.DataFrame:
-    """The templates' entries with their crystal forms, whose voices sum to about 1."""
-    voice = pl.col("coverage") * (CLOSENESSES["near"] * pl.col("identity")).exp()
-    form = pl.coalesce("crystal_form", "entry_id")
-    return templates.select("entry_id", "cluster_id", form=form, voice=voice / (voice / pl.len().over(form)).sum())
+    return Described(rows, known, are_measured(shortlist, details), prints, profiles)

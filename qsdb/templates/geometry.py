@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qsdb.scoring.graph import Graph
+from qsdb.scoring.linkage import complete_linkage
 from qsdb.scoring.qs import score_pairs
 
 SEED_CHAINS = 400  # in all the templates that are linked at once
@@ -24,7 +25,7 @@ def cluster_geometries(graphs: Sequence[Graph], threshold: float) -> np.ndarray:
     pending = np.arange(len(graphs))
     while len(pending):
         seeds, rest = pending[:size], pending[size:]
-        leaders[seeds] = seeds[_link(score_matrix([graphs[k] for k in seeds]), threshold)]
+        leaders[seeds] = seeds[_link([graphs[k] for k in seeds], threshold)]
         if not len(rest):
             break
         firsts = np.unique(leaders[seeds])
@@ -34,26 +35,14 @@ def cluster_geometries(graphs: Sequence[Graph], threshold: float) -> np.ndarray:
     return leaders
 
 
-def score_matrix(graphs: Sequence[Graph]) -> np.ndarray:
-    """(N, N) `qs_global`."""
-    matrix, (rows, columns) = np.eye(len(graphs)), np.triu_indices(len(graphs), 1)
-    if len(rows):
-        matrix[rows, columns] = matrix[columns, rows] = score_pairs(graphs, np.column_stack([rows, columns]))[:, 0]
-    return matrix
-
-
 def score_table(graphs: Sequence[Graph], references: Sequence[Graph]) -> np.ndarray:
     """(N, R) `qs_global`."""
     pairs = np.indices((len(graphs), len(references))).reshape(2, -1).T + (0, len(graphs))
     return score_pairs([*graphs, *references], pairs)[:, 0].reshape(len(graphs), len(references))
 
 
-def _link(scores: np.ndarray, threshold: float) -> np.ndarray:
-    """Each item's first fellow under complete linkage. Importing scipy's would take longer than a lookup."""
-    scores, leaders = scores - 2 * np.eye(len(scores)), np.arange(len(scores))
-    while scores.max() >= threshold:
-        first, second = divmod(int(scores.argmax()), len(scores))
-        scores[first] = scores[:, first] = np.minimum(scores[first], scores[second])
-        scores[second] = scores[:, second] = -1
-        leaders[leaders == second] = first
-    return leaders
+def _link(graphs: Sequence[Graph], threshold: float) -> np.ndarray:
+    if len(graphs) == 1:
+        return np.zeros(1, np.int64)
+    pairs = np.column_stack(np.triu_indices(len(graphs), 1))
+    return complete_linkage(score_pairs(graphs, pairs)[:, 0]).cut(threshold)

@@ -3,19 +3,20 @@
 Every query sequence has a homologous chain, no two use overlapping parts of one chain, and the chains are connected.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from qsdb.components import components
 from qsdb.scoring.graph import Graph, Member
 from qsdb.structure.contacts import Interface
 from qsdb.templates.hits import Hit, Hits
 
 PARALOGUE_SHARE = 0.6  # of the best chain's bits; a weaker homologue is a partner, as β is to haemoglobin α
-MAX_OVERLAP = 0.2  # of the shorter of two parts of one chain: alignments overrun the ends of domains
+MAX_SHARED = 0.2  # of the shorter of two parts of one chain: alignments overrun the ends of domains
 
 
 class Subunit(NamedTuple):
@@ -45,42 +46,22 @@ def match_assembly(
 
     `own_contacts` gives a chain's contacts with itself, and is called only for a chain that fuses query sequences.
     """
-    chains = graph.copies.tolist()
-    options = {
-        chain: {query: found[member.sequence] for query, found in enumerate(hits) if member.sequence in found}
-        for chain, member in graph.members.items()
-    }
+    options = {chain: _options(member.sequence, hits) for chain, member in graph.members.items()}
     roles = _assign(graph, options, len(sequences))
     if roles is None:
         return None
-    nodes = [(copy, query) for copy, role in enumerate(roles) for query in role]
-    number = {node: index for index, node in enumerate(nodes)}
-    links: list[tuple[int, int, int | None]] = [*map(tuple, graph.edges.tolist())]
-    links += [(copy, copy, None) for copy, role in enumerate(roles) if len(role) > 1]
+    chains = graph.copies.tolist()
+    units = [
+        Subunit(graph.copy_ids[copy], chains[copy], query, hit)
+        for copy, role in enumerate(roles)
+        for query, hit in role.items()
+    ]
     members: dict[tuple[int, Hit], int] = {}
-    for copy, query in nodes:
-        members.setdefault((chains[copy], roles[copy][query]), len(members))
-    member_of = [members[chains[copy], roles[copy][query]] for copy, query in nodes]
-    known: dict[tuple[int | None, int, int], int] = {}
-    interfaces: list[Interface] = []
-    edges = []
-    for a, b, index in links:
-        for x, first in roles[a].items():
-            for y, second in roles[b].items():
-                ends = number[a, x], number[b, y]
-                if index is None and x >= y:
-                    continue
-                if (key := (index, member_of[ends[0]], member_of[ends[1]])) not in known:
-                    known[key] = len(interfaces)
-                    source = own_contacts(chains[a]) if index is None else graph.interfaces[index]
-                    interfaces.append(_renumbered(source, key[1], key[2], first, second))
-                if len(interfaces[known[key]].distances):
-                    edges.append((*ends, known[key]))
-    complete = [part for part in _components(len(nodes), edges) if len({nodes[k][1] for k in part}) == len(sequences)]
-    if not complete:
+    member_of = [members.setdefault((unit.chain_index, unit.hit), len(members)) for unit in units]
+    interfaces, edges = _subunit_edges(graph, roles, member_of, own_contacts)
+    kept = _largest_complete_piece(units, edges, len(sequences))
+    if not kept:
         return None
-    units = [Subunit(graph.copy_ids[copy], chains[copy], query, roles[copy][query]) for copy, query in nodes]
-    kept = max(complete, key=lambda part: (len(part), sum(units[k].hit.bits for k in part)))
     place = {node: index for index, node in enumerate(kept)}
     renumbered = {}
     for member, unit in {member_of[k]: units[k] for k in kept}.items():
@@ -99,6 +80,51 @@ def match_assembly(
             is_helical=graph.is_helical and len(kept) > len(sequences),
         ),
     )
+
+
+def fused_sequences(hits: Sequence[Hits]) -> set[str]:
+    """The deposited sequences that can hold several query sequences side by side."""
+    counts = Counter(sequence for found in hits for sequence in found)
+    return {sequence for sequence, count in counts.items() if count > 1 and len(_claims(_options(sequence, hits))) > 1}
+
+
+def _options(sequence: str, hits: Sequence[Hits]) -> dict[int, list[Hit]]:
+    return {query: found[sequence] for query, found in enumerate(hits) if sequence in found}
+
+
+def _subunit_edges(
+    graph: Graph, roles: list[dict[int, Hit]], member_of: list[int], own_contacts: Callable[[int], Interface]
+) -> tuple[list[Interface], list[tuple[int, int, int]]]:
+    """The interfaces in the query's numbering, and an edge for each pair of subunits whose aligned residues touch."""
+    nodes = [(copy, query) for copy, role in enumerate(roles) for query in role]
+    number = {node: index for index, node in enumerate(nodes)}
+    links: list[tuple[int, int, int | None]] = [*map(tuple, graph.edges.tolist())]
+    links += [(copy, copy, None) for copy, role in enumerate(roles) if len(role) > 1]
+    known: dict[tuple[int | None, int, int], int] = {}
+    interfaces: list[Interface] = []
+    edges = []
+    for a, b, index in links:
+        for x, first in roles[a].items():
+            for y, second in roles[b].items():
+                ends = number[a, x], number[b, y]
+                if index is None and x >= y:
+                    continue
+                if (key := (index, member_of[ends[0]], member_of[ends[1]])) not in known:
+                    known[key] = len(interfaces)
+                    source = own_contacts(int(graph.copies[a])) if index is None else graph.interfaces[index]
+                    interfaces.append(_renumbered(source, key[1], key[2], first, second))
+                if len(interfaces[known[key]].distances):
+                    edges.append((*ends, known[key]))
+    return interfaces, edges
+
+
+def _largest_complete_piece(units: list[Subunit], edges: list[tuple[int, int, int]], count: int) -> list[int]:
+    """The most subunits that are connected and stand for all `count` query sequences; none if no piece does."""
+    pieces = defaultdict(list)
+    for node, label in enumerate(components(np.array([edge[:2] for edge in edges]), len(units)).tolist()):
+        pieces[label].append(node)
+    complete = [piece for piece in pieces.values() if len({units[k].query_index for k in piece}) == count]
+    return max(complete, key=lambda piece: (len(piece), sum(units[k].hit.bits for k in piece)), default=[])
 
 
 def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) -> list[dict[int, Hit]] | None:
@@ -141,7 +167,7 @@ def _claims(options: dict[int, list[Hit]]) -> dict[int, Hit]:
 
 
 def _overlap(a: Hit, b: Hit) -> bool:
-    return bool(np.count_nonzero((a.inverse >= 0) & (b.inverse >= 0)) > MAX_OVERLAP * min(a.aligned, b.aligned))
+    return bool(np.count_nonzero((a.inverse >= 0) & (b.inverse >= 0)) > MAX_SHARED * min(a.aligned, b.aligned))
 
 
 def _alternate(graph: Graph, copies: list[int]) -> list[int]:
@@ -159,20 +185,3 @@ def _renumbered(interface: Interface, member_a: int, member_b: int, first: Hit, 
     kept = (a | b) >= 0
     contacts = a[kept].astype(np.uint16), b[kept].astype(np.uint16), interface.distances[kept]
     return Interface(member_a, member_b, interface.operator, *contacts)
-
-
-def _components(count: int, edges: list[tuple[int, int, int]]) -> list[list[int]]:
-    neighbours = defaultdict(set)
-    for a, b, _ in edges:
-        neighbours[a].add(b)
-        neighbours[b].add(a)
-    unseen, parts = set(range(count)), []
-    for start in range(count):
-        if start in unseen:
-            unseen.remove(start)
-            part = [start]
-            for node in part:
-                part += (new := neighbours[node] & unseen)
-                unseen -= new
-            parts.append(sorted(part))
-    return parts

@@ -1,7 +1,5 @@
 """Secondary structure and accessibility predicted from a sequence profile, by a network with one hidden layer."""
 
-import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,23 +10,10 @@ from qsdb.evolution.alignment import GAP, STATES
 from qsdb.sequence.alphabet import BLOSUM62
 
 WINDOW = 15
-_HIDDEN = 48
-_EPOCHS = 8
 _PSEUDOCOUNT = 3  # sequences' worth of BLOSUM62
-_MAX_EXAMPLES = 400_000  # residues
 _ODDS = 2 ** (BLOSUM62[:, :GAP] / 2)
 _BACKGROUND = np.linalg.solve(_ODDS[:GAP], np.ones(GAP))  # the frequencies that the matrix implies
 _SUBSTITUTES = _ODDS * _BACKGROUND
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A chain of L residues, R of them observed."""
-
-    profile: np.ndarray  # (L, 22)
-    positions: np.ndarray  # (R,)
-    states: np.ndarray  # (R,): as `secondary_structure` gives them
-    is_exposed: np.ndarray  # (R,): over 25% accessible in the chain alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +25,10 @@ class Predictor:
 
     def predict(self, profile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each position, the probabilities of coil, helix and strand (L, 3), and of being exposed (L,)."""
-        units = np.maximum(_windows(profile) @ self.hidden[:-1] + self.hidden[-1], 0)
+        units = np.maximum(windows(profile) @ self.hidden[:-1] + self.hidden[-1], 0)
         values = 1 / (1 + np.exp(-(units @ self.output[:-1] + self.output[-1])))
         states = sliding_window_view(np.pad(values[:, :3], ((1, 1), (0, 0)), "edge"), 3, axis=0) @ [1, 2, 1]
         return states / states.sum(axis=1, keepdims=True), values[:, 3]
-
-    def accuracy(self, example: Example) -> dict[str, float]:
-        """The shares of a chain's observed residues whose state, and whose exposure, come out right."""
-        states, exposed = (values[example.positions] for values in self.predict(example.profile))
-        return {
-            "secondary": float(np.mean(states.argmax(axis=1) == example.states)),
-            "accessibility": float(np.mean((exposed > 0.5) == example.is_exposed)),
-        }
 
     def to_table(self) -> pl.DataFrame:
         layers = {"hidden": self.hidden, "output": self.output}
@@ -86,26 +63,7 @@ def make_profile(rows: np.ndarray) -> np.ndarray:
     return np.column_stack([np.log(mixed / _BACKGROUND) / 2, gaps, entropy]).astype(np.float32)
 
 
-def train_predictor(examples: Sequence[Example], *, seed: int = 0) -> Predictor:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
-
-    rng = np.random.default_rng(seed)
-    share = _MAX_EXAMPLES / sum(len(each.positions) for each in examples)
-    inputs, labels = [], []
-    for each in examples:
-        kept = rng.random(len(each.positions)) < share
-        inputs.append(_windows(each.profile)[each.positions[kept]])
-        labels.append(np.column_stack([np.eye(3, dtype=bool)[each.states[kept]], each.is_exposed[kept]]))
-    network = MLPClassifier(
-        _HIDDEN, alpha=0.2, batch_size=min(256, sum(map(len, inputs))), max_iter=_EPOCHS, random_state=seed
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the regulariser
-        network.fit(np.concatenate(inputs), np.concatenate(labels))
-    return Predictor(*(np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)))
-
-
-def _windows(profile: np.ndarray) -> np.ndarray:
+def windows(profile: np.ndarray) -> np.ndarray:
     """(L, WINDOW × 23): the last input of each place marks that it lies beyond the chain's ends."""
     padded = np.zeros((len(profile) + WINDOW - 1, profile.shape[1] + 1), np.float32)
     padded[:, -1] = 1

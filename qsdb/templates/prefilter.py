@@ -1,25 +1,23 @@
-"""The best ungapped segment between a profile and each of many sequences, 128 diagonals at a time.
+"""The best ungapped segment between a profile and each of many sequences.
 
-This is the idea of HMMER's first filter, in vectors as wide as the processor has.
+This is the idea of HMMER's first filter, on sequences that need not be converted for HMMER one by one.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import LETTERS, UNKNOWN
 
-LANES = 128
+LANES = 64  # diagonals in the widest vector register
 UNITS_PER_BIT = 3
 PASS_RATE = 0.1  # of unrelated sequences
 
 _KARLIN_K = 0.13
+_FLOOR, _CEILING = -128, 127  # sums saturate in a byte, whose lowest value stands for 0
+_STRIDE = 8  # residues that a sum passes while it is in a register
 # Unlike `encode`, this makes the lower-case residues of a D-protein unknown.
 _CODES = bytes(LETTERS.index(chr(byte)) if chr(byte) in LETTERS else UNKNOWN for byte in range(256))
 
@@ -47,45 +45,51 @@ def best_segments(scores: np.ndarray, library: Library) -> np.ndarray:
     # The profile is closed into a ring, so that every diagonal runs the whole length of a sequence.
     # Two columns of the lowest score keep a segment from passing the join.
     period = -(-(len(scores) + 2) // LANES) * LANES
-    ring = np.full((UNKNOWN + 1, period), -128, np.int8)
+    ring = np.full((UNKNOWN + 1, period), _FLOOR, np.int8)
     ring[:, : len(scores)] = -1
     ring[:UNKNOWN, : len(scores)] = scores.T
-    return _scan(np.ascontiguousarray(np.hstack([ring, ring[:, :LANES]])), library.codes, library.starts)
+    return _scan(np.hstack([ring, ring]).ravel(), period, library.codes, library.starts)
 
 
 @kernel(nogil=True)
-def _scan(ring: np.ndarray, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    best = np.zeros(len(starts) - 1, np.int64)
-    for k in range(len(best)):
-        for column in range(0, ring.shape[1] - LANES, LANES):
-            best[k] = max(best[k], _band(ring, codes[starts[k] : starts[k + 1]], column) + 128)  # type: ignore[call-arg]
-    return best
+def _scan(ring: np.ndarray, period: int, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """`ring` has a row of two periods for each residue type. The loop over diagonals compiles to vector code."""
+    found = np.zeros(len(starts) - 1, np.int64)
+    sums, peaks = np.empty(period, np.int8), np.empty(period, np.int8)
+    for sequence in range(len(found)):
+        sums[:] = _FLOOR
+        peaks[:] = _FLOOR
+        own = codes[starts[sequence] : starts[sequence + 1]]
+        column = 0
+        for first in range(0, len(own), _STRIDE):
+            rows = _rows(own, first, column, period) + _rows(own, first + 4, column + 4, period)
+            for diagonal in range(np.uint64(period)):
+                total, peak = sums[diagonal], peaks[diagonal]
+                for step in range(_STRIDE):
+                    total = np.int8(min(max(total + ring[rows[step] + diagonal], _FLOOR), _CEILING))
+                    peak = max(peak, total)
+                sums[diagonal], peaks[diagonal] = total, peak
+            column = column + _STRIDE if column + _STRIDE < period else 0
+        best = peaks[0]
+        for diagonal in range(period):
+            best = max(best, peaks[diagonal])
+        found[sequence] = best - _FLOOR
+    return found
 
 
-@intrinsic
-def _band(_: Any, ring: Any, codes: Any, column: Any) -> Any:
-    """The best sum, less 128, on the diagonals that start at `column`. Sums saturate, so -128 acts as their floor."""
+@kernel(inline="always")
+def _rows(codes: np.ndarray, first: int, column: int, period: int) -> tuple[np.uint64, ...]:
+    """Where in the ring four residues' scores start. A tuple stays in registers, as an array would not."""
+    return (
+        _row(codes, first, column, period),
+        _row(codes, first + 1, column + 1, period),
+        _row(codes, first + 2, column + 2, period),
+        _row(codes, first + 3, column + 3, period),
+    )
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        table, residues = (context.make_array(signature.args[k])(context, builder, arguments[k]) for k in range(2))
-        byte, width = ir.IntType(8), builder.extract_value(table.shape, 1)
-        vector = ir.VectorType(byte, LANES)
 
-        def call(name: str, result: Any, *values: Any) -> Any:
-            kind = ir.FunctionType(result, [vector] * len(values))
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i8"), values)
-
-        sums, best = (cgutils.alloca_once_value(builder, vector([-128] * LANES)) for _ in range(2))
-        place = cgutils.alloca_once_value(builder, arguments[2])
-        period = builder.sub(width, width.type(LANES))
-        with cgutils.for_range(builder, residues.nitems) as loop:
-            code = builder.zext(builder.load(builder.gep(residues.data, [loop.index])), width.type)
-            cell = builder.gep(table.data, [builder.add(builder.mul(code, width), builder.load(place))])
-            scores = builder.load(builder.bitcast(cell, vector.as_pointer()), align=1)
-            builder.store(call("sadd.sat", vector, builder.load(sums), scores), sums)
-            builder.store(call("smax", vector, builder.load(best), builder.load(sums)), best)
-            after = builder.add(builder.load(place), width.type(1))
-            builder.store(builder.select(builder.icmp_signed("==", after, period), width.type(0), after), place)
-        return call("vector.reduce.smax", byte, builder.load(best))
-
-    return types.int8(ring, codes, column), generate
+@kernel(inline="always")
+def _row(codes: np.ndarray, residue: int, column: int, period: int) -> np.uint64:
+    """Unsigned indexes spare numba its test for negative ones."""
+    code = codes[np.uint64(residue)] if residue < len(codes) else UNKNOWN
+    return np.uint64(code * 2 * period + column)

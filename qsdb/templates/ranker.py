@@ -1,18 +1,17 @@
-"""A trained ranker as three plain tables, two of which SQL evaluates."""
+"""A trained ranker as three plain tables."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from qsdb import sql
 from qsdb.errors import InputError
 from qsdb.files import PathLike
-from qsdb.store.connection import Database
+from qsdb.learning.linear import linear_terms, probability
+from qsdb.learning.trees import Trees
 from qsdb.templates.predictor import Predictor
-from qsdb.templates.sites import registered
 
 MAX_IDENTITY = 0.95  # of the templates that a ranker is trained on
 SHIPPED = Path(__file__).with_name("data")
@@ -22,28 +21,38 @@ FILES = ("ranker_trees.parquet", "ranker_weights.parquet", "predictor.parquet")
 @dataclass(frozen=True, eq=False)
 class Ranker:
     trees: pl.DataFrame  # as `learning.trees` lays them out
-    weights: pl.DataFrame  # is_monomer, feature, low, high, centre, weight
+    weights: pl.DataFrame  # as `learning.linear` lays them out, for the leading template that `is_monomer` or is not
     predictor: Predictor
 
-    def predict(self, database: Database, rows: pl.DataFrame) -> np.ndarray:
-        """The predicted QS-score of rows of features, whose column `lookup` numbers their lookups."""
-        used = {
-            *self.trees["feature"].drop_nulls(),
-            *self.weights["feature"],
-            "lookup",
-            "is_leading",
-            "chain_count",
-            "sequence_count",
-        }
-        if missing := used - set(rows.columns):
+    def predict(self, rows: pl.DataFrame) -> np.ndarray:
+        """The predicted QS-score of rows of features, whose column `lookup` numbers their lookups.
+
+        The trees give the score of an oligomer if the target is one. The weights give the log-odds that it is a
+        monomer, from its leading monomer and its leading oligomer.
+        """
+        if missing := {*self._forest.features, *self.weights["feature"]} - set(rows.columns):
             raise InputError(f"the ranker needs a feature {min(missing)!r} that this qsdb lacks; train it again")
-        frames = {"ranker_trees": self.trees, "ranker_weights": self.weights}
-        with registered(database.connection, ranked_rows=rows.select(sorted(used)).with_row_index("row_id"), **frames):
-            return database.connection.execute(sql.text("queries/ranking/predict")).fetchnumpy()["predicted_qs"]
+        lookups = rows["lookup"].to_numpy()
+        log_odds = np.zeros(lookups.max() + 1)
+        for is_monomer in (False, True):
+            leading = rows.filter((rows["is_leading"] == 1) & ((rows["chain_count"] == 1) == is_monomer))
+            terms = linear_terms(self.weights.filter(is_monomer=is_monomer), leading)
+            log_odds[leading["lookup"].to_numpy()] += terms.sum(axis=1)
+        return expected_scores(rows, self._forest.predict(rows), log_odds[lookups]).round(4)
 
     def save(self, folder: Path) -> None:
         for name, table in zip(FILES, (self.trees, self.weights, self.predictor.to_table()), strict=True):
             table.write_parquet(folder / name)
+
+    @cached_property
+    def _forest(self) -> Trees:
+        return Trees(self.trees)
+
+
+def expected_scores(rows: pl.DataFrame, if_oligomer: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """From each template's score if the target is an oligomer, and the log-odds that the target is a monomer."""
+    p_monomer = np.where(rows["sequence_count"] > 1, 0, probability(log_odds))
+    return np.where(rows["chain_count"] == 1, p_monomer, (1 - p_monomer) * if_oligomer.clip(0, 1))
 
 
 def load_ranker(folder: PathLike | None = None) -> Ranker:

@@ -1,17 +1,18 @@
-"""What the database holds on templates: their chains, buried areas, and the verdicts on their interfaces."""
+"""The chains that stand for a query in each template, with their buried areas and the verdicts on their interfaces."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from duckdb import DuckDBPyConnection
 
-from qsdb import sql
-from qsdb.store.connection import Database
-from qsdb.store.loading import fetch_rows, load_chains
+from qsdb.structure.model import Chain
 from qsdb.templates.footprints import Site, aligned_residues
+from qsdb.templates.lookup import Lookup
 from qsdb.templates.matching import Match, Subunit
+from qsdb.templates.votes import FORM, loudness, voice
 
 _AREA_UNIT = 0.1  # Å²
 _SITE_COLUMNS = pl.Schema(
@@ -26,94 +27,153 @@ _SITE_COLUMNS = pl.Schema(
 )
 
 
-@contextmanager
-def registered(connection: DuckDBPyConnection, **frames: pl.DataFrame) -> Iterator[None]:
-    """Let the block's SQL read frames by name."""
-    for name, frame in frames.items():
-        connection.register(name, frame.to_arrow())
-    yield
-    for name in frames:
-        connection.unregister(name)
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """Assemblies that match a lookup's query, and so what must be read to describe them."""
+
+    lookup: Lookup
+    templates: pl.DataFrame  # with `assembly_id` and `entry_id`
+    matches: Sequence[Match]  # one for each of those rows
+
+    @cached_property
+    def representatives(self) -> list[list[int]]:
+        """For each match and each query sequence, the subunit that stands for it."""
+        return [_representatives(match) for match in self.matches]
+
+    @cached_property
+    def sites(self) -> pl.DataFrame:
+        """A row for each of those subunits, with the copies that a model on its template would keep."""
+        ids = self.templates.select("assembly_id", "entry_id").rows()
+        rows = [
+            (row, *ids[row], match.subunits[k].copy_id, match.subunits[k].chain_index, list(match.graph.copy_ids))
+            for row, match in enumerate(self.matches)
+            for k in self.representatives[row]
+        ]
+        return pl.DataFrame(rows, _SITE_COLUMNS, orient="row").with_row_index("site")
+
+    @cached_property
+    def folds(self) -> list[tuple[str, Subunit] | None]:
+        """For each query sequence with an alignment, the entry and subunit in which most of it is observed."""
+        folds: list[tuple[str, Subunit] | None] = [None] * len(self.lookup.query.sequences)
+        for index, alignment in enumerate(self.lookup.query.alignments):
+            if alignment:
+                units = [own[index] for own in self.representatives]
+                row = int(np.argmax([_observed(match, k) for match, k in zip(self.matches, units, strict=True)]))
+                folds[index] = self.templates["entry_id"][row], self.matches[row].subunits[units[row]]
+        return folds
+
+    @cached_property
+    def lattices(self) -> pl.DataFrame:
+        """The entries of all the lookup's templates, with their crystal forms, whose voices sum to about 1."""
+        return self.lookup.templates.select("entry_id", "cluster_id", form=FORM, voice=loudness() / voice().sum())
 
 
-def load_sites(
-    database: Database, templates: pl.DataFrame, matches: Sequence[Match], forms: pl.DataFrame
-) -> tuple[list[list[Site]], pl.DataFrame]:
-    """For each template, a site for each query sequence; and a row of features of those sites' interfaces.
+class SiteChain(NamedTuple):
+    """A deposited chain of R observed residues. The last two are None if its interfaces were not measured."""
 
-    `forms` has the entries in whose lattices interfaces may recur: `entry_id`, `form`, `cluster_id` and `voice`.
-    `is_measured` is false for a template that the interface stage has not seen, whose sites hold zeros.
-    """
-    ids = templates.select("assembly_id", "entry_id").rows()
-    units = [(row, unit) for row, match in enumerate(matches) for unit in representatives(match)]
-    rows = [(row, *ids[row], unit.copy_id, unit.chain_index, list(matches[row].graph.copy_ids)) for row, unit in units]
-    wanted = pl.DataFrame(rows, _SITE_COLUMNS, orient="row").with_row_index("site")
-    entries = templates["entry_id"].unique().to_list()
-    with registered(database.connection, ranked_sites=wanted, ranked_forms=forms):
-        stored = fetch_rows(database.connection, sql.text("queries/ranking/chains"), entries)
-        sides = database.connection.sql(sql.text("queries/ranking/sides"), params={"ids": entries}).pl()
+    sequence: str
+    positions: np.ndarray  # (R,)
+    states: np.ndarray | None  # (R,): secondary structure
+    areas: np.ndarray | None  # (R,) tenths of Å², in the chain alone
 
-    chains = {(chain["entry_id"], chain["chain_index"]): chain for chain in stored}
-    burials = np.zeros((len(units), max(len(chain["sequence"]) for chain in stored)))
-    cells = sides.select("site", "positions", "buried").drop_nulls().explode("positions", "buried").drop_nulls()
+
+class Details(NamedTuple):
+    """What is stored on a shortlist."""
+
+    chains: Mapping[tuple[str, int], SiteChain]  # of the sites, by entry id and chain index
+    neighbours: pl.DataFrame  # a row for each interface of each site, in its assembly or its lattice
+    groups: pl.DataFrame  # the `group_id` of each recurring interface of each `entry_id` among the lattices
+    coordinates: Mapping[str, Sequence[Chain]]  # of the entries of the folds
+
+
+def make_sites(shortlist: Shortlist, details: Details) -> list[list[Site]]:
+    """For each template, a site for each query sequence. That of a chain that was not measured holds zeros."""
+    burials = np.zeros((len(shortlist.sites), max(len(chain.sequence) for chain in details.chains.values())))
+    cells = details.neighbours.select("site", "positions", "buried").drop_nulls()
+    cells = cells.explode("positions", "buried").drop_nulls()
     np.add.at(burials, (cells["site"].to_numpy(), cells["positions"].to_numpy()), cells["buried"].to_numpy())
-    sites: list[list[Site]] = [[] for _ in matches]
-    is_measured = np.ones(len(matches), bool)
-    for (row, unit), buried in zip(units, burials, strict=True):
-        chain = chains[ids[row][1], unit.chain_index]
-        positions, states, areas = chain["positions"], chain["secondary"], chain["areas"]
-        if areas is None:
-            is_measured[row], states, areas = False, np.zeros_like(positions), np.zeros_like(positions)
+    units = (
+        match.subunits[k] for match, own in zip(shortlist.matches, shortlist.representatives, strict=True) for k in own
+    )
+    sites: list[list[Site]] = [[] for _ in shortlist.matches]
+    for (row, entry_id), unit, buried in zip(shortlist.sites["row", "entry_id"].rows(), units, burials, strict=True):
+        sequence, positions, states, areas = details.chains[entry_id, unit.chain_index]
+        if states is None or areas is None:
+            states = areas = np.zeros_like(positions)
         buried = np.minimum(buried[positions], areas)  # where three chains meet, two bury the same area
-        sites[row].append(
-            Site(chain["sequence"], unit.hit.mapping, positions, states, areas * _AREA_UNIT, buried * _AREA_UNIT)
-        )
-    features = _interface_features(wanted.join(sides, "site", maintain_order="right"), len(matches))
-    return sites, features.with_columns(is_measured=is_measured)
+        sites[row].append(Site(sequence, unit.hit.mapping, positions, states, areas * _AREA_UNIT, buried * _AREA_UNIT))
+    return sites
 
 
-def load_fold(database: Database, entry_id: str, unit: Subunit) -> np.ndarray:
+def are_measured(shortlist: Shortlist, details: Details) -> np.ndarray:
+    """For each template, whether the build measured its interfaces."""
+    is_measured = np.ones(len(shortlist.matches), bool)
+    for row, entry_id, chain_index in shortlist.sites["row", "entry_id", "chain_index"].rows():
+        is_measured[row] &= details.chains[entry_id, chain_index].areas is not None
+    return is_measured
+
+
+def fold_coordinates(entry_id: str, unit: Subunit, details: Details) -> np.ndarray:
     """A subunit's Cβ atoms in the query's numbering, (length, 3), NaN where it has no residue."""
-    chain = load_chains(database.connection, [entry_id])[entry_id][unit.chain_index]
+    chain = details.coordinates[entry_id][unit.chain_index]
     residues = aligned_residues(unit.hit.mapping, chain.positions)
     return np.where(residues[:, None] >= 0, chain.cb[residues], np.nan)
 
 
-def representatives(match: Match) -> list[Subunit]:
-    """For each query sequence, the subunit with the most neighbours, and of those the best aligned and observed."""
-    graph = match.graph
-    degrees = np.bincount(graph.edges[:, :2].ravel(), minlength=len(graph.copies)).tolist()
-    merits = [
-        (degree, unit.hit.bits, len(graph.members[member].positions))
-        for degree, unit, member in zip(degrees, match.subunits, graph.copies.tolist(), strict=True)
-    ]
-    best = {
-        match.subunits[k].query_index: match.subunits[k] for k in sorted(range(len(merits)), key=merits.__getitem__)
-    }
-    return [best[index] for index in range(len(best))]
-
-
-def _interface_features(sides: pl.DataFrame, count: int) -> pl.DataFrame:
+def interface_features(shortlist: Shortlist, details: Details) -> pl.DataFrame:
+    """A row for each template, on the interfaces of its sites."""
     is_kept, area, p = pl.col("is_kept"), pl.col("area"), pl.col("p_biological")
     is_unused = is_kept.is_null()
 
     def by_area(values: pl.Expr) -> pl.Expr:
         return (values * area).filter(is_kept).sum() / area.filter(is_kept & values.is_not_null()).sum()
 
-    features = sides.group_by("row").agg(
-        p_biological=by_area(p),
-        p_biological_best=p.filter(is_kept).max(),
-        # A ring, or a dimer of dimers, stands or falls with its second interface.
-        p_biological_second=p.filter(is_kept).top_k(2).min(),
-        p_biological_unused=p.filter(is_unused).max(),
-        area_unused=area.filter(is_unused).max(),
-        area_to_others=area.filter(~is_kept).sum(),
-        b_factor_contrast=by_area(pl.col("b_excess")),
-        recurrence_forms=by_area(pl.col("forms")),
-        recurrence_clusters=by_area(pl.col("clusters")),
-        recurrence_share=by_area(pl.col("share")),
-        recurrence_second=pl.col("share").filter(is_kept).sort_by(area.filter(is_kept)).tail(2).min(),
-        recurrence_unused=pl.col("share").filter(is_unused & (pl.col("forms") > 1)).max(),
+    neighbours = (
+        details.neighbours.lazy()
+        .join(shortlist.sites.lazy().select("site", "row"), "site", maintain_order="left")
+        .join(_recurrences(shortlist.lattices, details.groups), "group_id", "left", maintain_order="left")
     )
-    everyone = pl.DataFrame({"row": pl.int_range(count, eager=True)})
+    features = (
+        neighbours.collect()
+        .group_by("row")
+        .agg(
+            p_biological=by_area(p),
+            p_biological_best=p.filter(is_kept).max(),
+            # A ring, or a dimer of dimers, stands or falls with its second interface.
+            p_biological_second=p.filter(is_kept).top_k(2).min(),
+            p_biological_unused=p.filter(is_unused).max(),
+            area_unused=area.filter(is_unused).max(),
+            area_to_others=area.filter(~is_kept).sum(),
+            b_factor_contrast=by_area(pl.col("b_excess")),
+            recurrence_forms=by_area(pl.col("forms")),
+            recurrence_clusters=by_area(pl.col("clusters")),
+            recurrence_share=by_area(pl.col("share")),
+            recurrence_second=pl.col("share").filter(is_kept).sort_by(area.filter(is_kept)).tail(2).min(),
+            recurrence_unused=pl.col("share").filter(is_unused & (pl.col("forms") > 1)).max(),
+        )
+    )
+    everyone = pl.DataFrame({"row": pl.int_range(len(shortlist.matches), eager=True)})
     return everyone.join(features, "row", "left", maintain_order="left").drop("row")
+
+
+def _recurrences(lattices: pl.DataFrame, groups: pl.DataFrame) -> pl.LazyFrame:
+    """Counted among the templates alone, so that an entry which a lookup leaves out informs nothing."""
+    forms = groups.lazy().join(lattices.lazy(), "entry_id").group_by("group_id", "form")
+    return (
+        forms.agg(pl.min("cluster_id"), pl.max("voice"))
+        .sort("group_id", "form")  # a sum depends on its order
+        .group_by("group_id")
+        .agg(forms=pl.len(), clusters=pl.col("cluster_id").n_unique(), share=pl.sum("voice"))
+    )
+
+
+def _representatives(match: Match) -> list[int]:
+    """The subunit with the most neighbours, and of those the best aligned and observed."""
+    degrees = np.bincount(match.graph.edges[:, :2].ravel(), minlength=len(match.subunits)).tolist()
+    merits = [(degrees[k], unit.hit.bits, _observed(match, k)) for k, unit in enumerate(match.subunits)]
+    best = {match.subunits[k].query_index: k for k in sorted(range(len(merits)), key=merits.__getitem__)}
+    return [best[index] for index in range(len(best))]
+
+
+def _observed(match: Match, subunit: int) -> int:
+    return len(match.graph.members[match.graph.copies[subunit]].positions)

@@ -17,4 +17,4 @@ select
 from votes
 window everyone as (partition by family), alike as (partition by family, oligomeric_state, composition, geometry);
 
-comment on macro table consensus_shares is 'The vote behind consensus and qsdb templates. Give it the name of a table of assemblies with the columns family, entry_id, crystal_form, has_vote, oligomeric_state, composition and geometry. It adds vote, the three consensus shares within each family, and the entries and crystal_forms of each geometry.';
+comment on macro table consensus_shares is 'The vote behind consensus, which qsdb templates counts in the same way. Give it the name of a table of assemblies with the columns family, entry_id, crystal_form, has_vote, oligomeric_state, composition and geometry; family labels the rows that vote together, such as a sequence cluster or a family of homologues. It adds vote, the three consensus shares within each family, and the entries and crystal_forms of each geometry.';

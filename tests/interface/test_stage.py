@@ -10,9 +10,10 @@ from polars.testing import assert_frame_equal
 import qsdb
 from qsdb.files import read_text
 from qsdb.ingest.measuring import measure_entries
-from qsdb.interface.classifier import Classifier, probability
+from qsdb.interface.classifier import Classifier
 from qsdb.interface.features import FEATURES
 from qsdb.interface.surface import regions
+from qsdb.learning.linear import probability
 
 
 @pytest.fixture(scope="module")

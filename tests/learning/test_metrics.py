@@ -1,24 +1,19 @@
 import numpy as np
 import pytest
-from sklearn import metrics
 
 from qsdb.learning.metrics import binary_metrics, f_scores, matched_weights
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_metrics_are_scikit_learns(seed):
-    rng = np.random.default_rng(seed)
-    labels, weights = rng.random(300) < 0.4, rng.random(300)
-    p = (0.3 * labels + 0.7 * rng.random(300)).round(1)  # with ties
-    calls, options = p > 0.5, {"sample_weight": weights}
-    assert binary_metrics(labels, p, weights) == pytest.approx(
+def test_metrics_of_a_weighted_example():
+    labels, p = np.array([True, True, False, False]), np.array([0.9, 0.3, 0.4, 0.8])
+    assert binary_metrics(labels, p, np.array([3.0, 1, 2, 2])) == pytest.approx(
         {
-            "sensitivity": metrics.recall_score(labels, calls, **options),
-            "specificity": metrics.recall_score(~labels, ~calls, **options),
-            "accuracy": metrics.accuracy_score(labels, calls, **options),
-            "mcc": metrics.matthews_corrcoef(labels, calls, **options),
-            "auc": metrics.roc_auc_score(labels, p, **options),
-            "brier": metrics.brier_score_loss(labels, p, **options),
+            "sensitivity": 3 / 4,
+            "specificity": 2 / 4,
+            "accuracy": 5 / 8,
+            "mcc": (3 * 2 - 2 * 1) / np.sqrt(5 * 4 * 4 * 3),
+            "auc": 3 / 4,
+            "brier": (3 * 0.01 + 0.49 + 2 * 0.16 + 2 * 0.64) / 8,
         }
     )
 
@@ -27,6 +22,7 @@ def test_one_class_has_no_auc():
     found = binary_metrics(np.ones(4, bool), np.array([0.2, 0.6, 0.7, 0.9]))
     assert found["sensitivity"] == 0.75
     assert np.isnan([found["auc"], found["specificity"]]).all()
+    assert np.isnan(binary_metrics(np.array([True, False]), np.array([0.9, 0.1]), np.zeros(2))["auc"])
 
 
 def test_matching_takes_the_signal_out_of_what_is_matched():

@@ -5,8 +5,9 @@ import pytest
 from sklearn import ensemble
 
 from qsdb import sql
-from qsdb.errors import InputError
-from qsdb.learning.trees import Trees, join_tables, tree_table
+from qsdb.errors import InputError, QsdbError
+from qsdb.learning.tree_export import tree_table
+from qsdb.learning.trees import Trees, join_tables
 
 NAMES = ["a", "b", "it's c"]
 MODELS = {
@@ -25,7 +26,11 @@ def fitted(name):
     estimator, predict = MODELS[name]
     estimator.set_params(random_state=0).fit(values[:300], labels[:300])
     values[450:] += 0.05
-    return tree_table(estimator, NAMES), pl.DataFrame(values, NAMES, orient="row"), predict(estimator, values)
+    return (
+        tree_table(estimator, NAMES, values[:300]),
+        pl.DataFrame(values, NAMES, orient="row"),
+        predict(estimator, values),
+    )
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -54,3 +59,18 @@ def test_a_damaged_table_is_refused(child):
     table = fitted("forest values")[0]
     with pytest.raises(InputError, match="do not lead down"):
         Trees(table.with_columns(low=pl.when("is_root").then(child).otherwise("low")))
+
+
+@pytest.mark.parametrize("change", ["renamed", "redefined"])
+def test_a_scikit_learn_that_keeps_its_trees_otherwise_is_named(change, monkeypatch):
+    values = np.random.default_rng(0).normal(size=(100, 3))
+    estimator = ensemble.HistGradientBoostingRegressor(max_iter=5).fit(values, values[:, 0])
+    predictions = estimator.predict(values)
+    monkeypatch.setattr(estimator, "predict", lambda _: predictions)
+    assert len(tree_table(estimator, NAMES, values))
+    if change == "renamed":
+        del estimator._predictors
+    else:
+        estimator._baseline_prediction += 0.01
+    with pytest.raises(QsdbError, match="cannot read the trees of scikit-learn"):
+        tree_table(estimator, NAMES, values)

@@ -3,23 +3,24 @@ import polars as pl
 import pytest
 
 import qsdb
+from qsdb.api.lookup import describe_templates, find_templates, predict_qs
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.interface.surface import buried_areas, chain_surface
+from qsdb.learning.ranker.network import Example, accuracy, train_predictor
 from qsdb.sequence.alphabet import encode
-from qsdb.store.templates import Limits, Query, find_templates
 from qsdb.structure.secondary import secondary_structure
 from qsdb.templates import description
 from qsdb.templates.features import sequence_features
 from qsdb.templates.footprints import Site, make_footprints
-from qsdb.templates.predict import predict_qs
-from qsdb.templates.predictor import Example, Predictor, make_profile, train_predictor
+from qsdb.templates.predictor import Predictor, make_profile
+from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranker import load_ranker
 
 
 def described(db, sequences, limits=None, **options):
     database = qsdb.open(db)
     (lookup,) = find_templates(database, [Query(tuple(sequences), **options)], limits)
-    found = description.describe(database, lookup)
+    found = describe_templates(database, lookup)
     return lookup, found, found.table(load_ranker().predictor)
 
 
@@ -97,13 +98,11 @@ def test_the_predictor_learns_and_survives_its_table():
         types = (states * 6 + rng.integers(6, size=300)).astype(np.uint8)
         examples.append(Example(make_profile(types[None]), np.arange(300), states, types % 6 < 3))
     predictor = Predictor.from_table(train_predictor(examples[1:]).to_table())
-    assert min(predictor.accuracy(examples[0]).values()) > 0.85
+    assert min(accuracy(predictor, examples[0]).values()) > 0.85
 
 
 def test_the_shipped_predictor_beats_chance(sample_structure):
     chain = sample_structure("3enl").chains[0]
     profile, is_exposed = make_profile(encode(chain.sequence)[None]), chain_surface(chain).is_surface
-    accuracy = load_ranker().predictor.accuracy(
-        Example(profile, chain.positions, secondary_structure(chain), is_exposed)
-    )
-    assert min(accuracy.values()) > 0.6
+    example = Example(profile, chain.positions, secondary_structure(chain), is_exposed)
+    assert min(accuracy(load_ranker().predictor, example).values()) > 0.6

@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 
 import qsdb
-from qsdb.store.templates import Query, find_templates, match_stored
+from qsdb.api.lookup import find_templates, match_stored
+from qsdb.templates.query import Query
 from tests.synthetic import text_of
 
 STRANGER = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFEVV"
@@ -130,6 +131,26 @@ def test_the_table_leads_with_the_answer(cli, database, chains):
     assert cli("templates", chains("4e43")[0], "--db", database.path).out.startswith("query1 is most likely A2")
     out = cli("templates", chains("3o21")[0], "--db", database.path, "--summary", "--format", "json").out
     assert [row["geometry"] for row in json.loads(out)] == [1, 2]
+
+
+def test_summary_and_limit_apply_to_each_query(database, chains):
+    queries = [chains("3o21")[0], chains("4e43")[0]]
+    whole = qsdb.templates(queries, db=database, batch=True)
+    firsts = qsdb.templates(queries, db=database, batch=True, limit=1)
+    assert firsts.equals(whole.unique("query", keep="first", maintain_order=True))
+    summary = qsdb.templates(queries, db=database, batch=True, summary=True)
+    assert summary.select("query", "geometry").rows() == [("query1", 1), ("query1", 2), ("query2", 1)]
+    assert summary["templates"].sum() == len(whole)
+    assert qsdb.templates(STRANGER, db=database, summary=True).columns == summary.columns
+    assert qsdb.search("3o21-2", db=database, limit=2).equals(qsdb.search("3o21-2", db=database).head(2))
+    with pytest.raises(qsdb.InputError, match="1 or more"):
+        qsdb.templates(queries, db=database, limit=0)
+
+
+def test_two_halves_of_a_chain_find_it_as_their_fusion(database, chains):
+    (whole,) = chains("3enl")
+    rows = qsdb.templates([whole[:140], whole[140:]], db=database)
+    assert rows.select("assembly_id", "stoichiometry").rows() == [("3enl-1", "A2B2")]
 
 
 @pytest.mark.parametrize(

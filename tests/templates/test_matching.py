@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 
 from qsdb.scoring.graph import Graph, Member
-from qsdb.scoring.linkage import complete_linkage
 from qsdb.structure.composition import stoichiometry
 from qsdb.structure.contacts import Interface
 from qsdb.templates import geometry
 from qsdb.templates.hits import Hit
-from qsdb.templates.matching import match_assembly
+from qsdb.templates.matching import fused_sequences, match_assembly
 from tests.synthetic import random_sequence
 
 SIZE = 40
@@ -76,14 +75,9 @@ def test_templates_are_compared_in_the_numbering_of_the_query():
     assert geometry.score_table([shifted.graph, other.graph], [first.graph]).ravel().tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_linkage_is_complete_linkage(seed):
-    scores = np.random.default_rng(seed).random((20, 20))
-    scores = (scores + scores.T) / 2
-    tree = complete_linkage(scores[np.triu_indices(20, 1)])
-    pieces = np.split(tree.leaves, np.sort(tree.positions[tree.scores < 0.5]))
-    leaders = geometry._link(scores, 0.5)
-    assert all((leaders[piece] == piece.min()).all() for piece in pieces)
+def test_only_a_chain_with_room_for_two_sequences_is_a_fusion():
+    assert fused_sequences([ALPHA, BETA]) == set()
+    assert fused_sequences([ALPHA, {"a": [hit(30, SIZE)], "b": [hit(30)]}]) == {"a"}
 
 
 def test_more_templates_than_seeds_get_the_same_geometries(monkeypatch):

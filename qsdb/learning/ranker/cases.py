@@ -4,6 +4,7 @@ A model here is the target threaded on a template: its aligned residues at the t
 """
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,20 +12,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from qsdb import sql
 from qsdb.components import components
 from qsdb.evolution.alignment import Alignment
+from qsdb.evolution.search import Settings, batch_search
+from qsdb.files import PathLike
 from qsdb.interface.surface import SURFACE_SHARE
-from qsdb.learning.ranker.coevolution import coevolution_agreements
-from qsdb.store.connection import Database
-from qsdb.store.templates import Limits, Lookup, Query, find_templates, match_stored
-from qsdb.templates.description import Described, describe, lattices
+from qsdb.learning.ranker.network import Example
+from qsdb.templates.description import Described
 from qsdb.templates.footprints import make_footprints
-from qsdb.templates.predictor import Example
-from qsdb.templates.ranker import MAX_IDENTITY
-from qsdb.templates.sites import load_sites
+from qsdb.templates.query import Query
+from qsdb.templates.sites import Details, Shortlist, make_sites
 
 REDUNDANT_IDENTITY, REDUNDANT_COVERAGE = 0.3, 0.6
+ALIGNMENT_E_VALUE = 1e-5
 
 logger = logging.getLogger("qsdb")
 
@@ -43,48 +43,36 @@ class Case:
     homologues: list[dict[str, bool]]  # of each sequence, and whether they are close enough to be redundant
 
 
-def draw_targets(database: Database, *, limit: int, seed: int = 0) -> pl.DataFrame:
-    """`target_id`, `entry_id`, `state` and `sequences`, the best resolved first; past `limit`, a seeded sample."""
-    targets = database.sql(sql.text("queries/ranking/targets"))
+def sample_targets(targets: pl.DataFrame, limit: int, seed: int = 0) -> pl.DataFrame:
+    """Past `limit`, a seeded sample in the same order."""
     return targets[np.sort(np.random.default_rng(seed).permutation(len(targets))[:limit])]
 
 
-def collect_cases(
-    database: Database,
-    targets: pl.DataFrame,
-    alignments: Mapping[str, Alignment] | None = None,
-    *,
-    jobs: int | None = 1,
-) -> list[Case]:
-    """Look up each target without its own entry and its close variants. Those with no template are dropped."""
-    rows = targets.rows(named=True)
-    queries = [
+def search_alignments(targets: pl.DataFrame, sequence_db: PathLike, jobs: int | None) -> dict[str, Alignment]:
+    sequences = sorted(set(targets["sequences"].explode()))
+    logger.info("Searching %s for homologues of %s sequences", sequence_db, f"{len(sequences):,}")
+    settings = Settings(sequence_db, e_value=ALIGNMENT_E_VALUE, rounds=1, threads=jobs or os.cpu_count() or 1)
+    return dict(zip(sequences, batch_search(sequences, settings), strict=True))
+
+
+def target_queries(targets: pl.DataFrame, alignments: Mapping[str, Alignment] | None) -> list[Query]:
+    """Each is named after its target, and leaves out the target's own entry."""
+    return [
         Query(
-            tuple(row["sequences"]),
-            row["target_id"],
-            alignments=tuple(alignments[sequence] for sequence in row["sequences"]) if alignments else (),
-            excluded=frozenset([row["entry_id"]]),
+            tuple(sequences),
+            target_id,
+            alignments=tuple(alignments[sequence] for sequence in sequences) if alignments else (),
+            excluded=frozenset([entry_id]),
         )
-        for row in rows
+        for target_id, entry_id, sequences in targets["target_id", "entry_id", "sequences"].rows()
     ]
-    lookups = find_templates(database, queries, Limits(max_identity=MAX_IDENTITY), jobs=jobs)
-    cases = []
-    for number, (row, lookup) in enumerate(zip(rows, lookups, strict=True), 1):
-        if len(lookup.templates) and (case := _case(database, row["entry_id"], row["state"], lookup)):
-            cases.append(case)
-        if number % 250 == 0:
-            logger.info("Looked up %s of %s targets", f"{number:,}", f"{len(rows):,}")
-    return cases
 
 
-def _case(database: Database, entry_id: str, state: str, lookup: Lookup) -> Case | None:
-    query, native = lookup.query, match_stored(database, lookup, lookup.query.name)
-    if native is None:
-        return None
-    described = describe(database, lookup)
-    models = lookup.templates.select("assembly_id", qs=lookup.scores_to(native))[described.rows]
-    own = pl.DataFrame({"assembly_id": [query.name], "entry_id": [entry_id]})
-    truth = make_footprints(query.sequences, load_sites(database, own, [native], lattices(lookup.templates))[0])
+def make_case(state: str, described: Described, coevolution: np.ndarray, native: Shortlist, details: Details) -> Case:
+    """`native` is the target's own assembly as a match of its lookup, and `details` what is stored on it."""
+    lookup, query = native.lookup, native.lookup.query
+    models = lookup.templates.select("assembly_id", qs=lookup.scores_to(native.matches[0]))[described.rows]
+    truth = make_footprints(query.sequences, make_sites(native, details))
     examples = []
     for part, profile in zip(truth.parts, described.profiles, strict=True):
         seen = np.flatnonzero(truth.is_observed[0, part])
@@ -98,7 +86,7 @@ def _case(database: Database, entry_id: str, state: str, lookup: Lookup) -> Case
         }
         for hits in lookup.hits
     ]
-    models = models.with_columns(coevolution=coevolution_agreements(database, lookup, described.rows))
+    models = models.with_columns(coevolution=coevolution)
     return Case(query.name, state, query.sequences, bool(query.alignments), described, models, examples, homologues)
 
 

@@ -1,10 +1,12 @@
 import numpy as np
 
 import qsdb
+from qsdb.api.lookup import find_templates
 from qsdb.evolution.alignment import GAP, Alignment
-from qsdb.learning.ranker.coevolution import coevolution_agreements
+from qsdb.learning.ranker.coevolution import coevolution_agreements, query_couplings
 from qsdb.sequence.alphabet import encode
-from qsdb.store.templates import Query, find_templates
+from qsdb.templates.description import shortlist_templates
+from qsdb.templates.query import Query
 
 
 def test_couplings_across_the_interface_raise_the_agreement(sample_db, sample_structure):
@@ -19,7 +21,9 @@ def test_couplings_across_the_interface_raise_the_agreement(sample_db, sample_st
             rows[:, j] = (rows[:, i] - int(query[i]) + int(query[j])) % GAP
         alignment = Alignment(np.vstack([query, rows]).astype(np.uint8), ("row",) * (depth + 1))
         (lookup,) = find_templates(database, [Query((first.sequence,), alignments=(alignment,))])
-        return coevolution_agreements(database, lookup, np.array([0]))[0]
+        couplings, shortlist = query_couplings(lookup.query), shortlist_templates(lookup)[1]
+        structures = {entry_id: sample_structure(entry_id) for entry_id in shortlist.templates["entry_id"]}
+        return couplings and coevolution_agreements(couplings, shortlist, structures)[0]
 
     assert agreement(pairs) > agreement([]) + 0.05
-    assert np.isnan(agreement(pairs, depth=10))
+    assert agreement(pairs, depth=10) is None

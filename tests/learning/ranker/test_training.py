@@ -4,8 +4,9 @@ import pytest
 from scipy.special import expit
 
 import qsdb
-from qsdb.learning.ranker.cases import draw_targets
+from qsdb.learning.ranker.cases import sample_targets
 from qsdb.learning.trees import Trees
+from qsdb.store.training import load_targets
 from qsdb.templates.ranker import load_ranker
 
 
@@ -16,11 +17,11 @@ def trained(families_db, tmp_path_factory):
 
 
 def test_targets_follow_the_papers_rules(sample_db):
-    targets = draw_targets(qsdb.open(sample_db), limit=100)
+    targets = load_targets(qsdb.open(sample_db))
     states = dict(targets.select("entry_id", "state").rows())
     assert (states["3enl"], states["1ubi"], states["6m0j"]) == ("homo", "mono", "hetero")
     assert not states.keys() & {"1bd2", "3pwp", "4e43", "4zmj"}  # receptors with peptides, a peptide, low resolution
-    assert len(draw_targets(qsdb.open(sample_db), limit=3)) == 3
+    assert len(sample_targets(targets, 3)) == 3
 
 
 def test_no_target_meets_itself_and_no_family_is_split(trained):
@@ -47,7 +48,7 @@ def test_the_report_has_every_ranking(trained):
 
 
 @pytest.mark.parametrize("is_shipped", [True, False])
-def test_sql_gives_what_the_tables_say(trained, families_db, is_shipped):
+def test_predictions_are_what_the_tables_say(trained, is_shipped):
     ranker, models = load_ranker(None if is_shipped else trained[0]), pl.read_parquet(trained[0] / "models.parquet")
     log_odds = np.zeros(models["lookup"].max() + 1)
     for row in models.filter(is_leading=1).iter_rows(named=True):
@@ -56,7 +57,7 @@ def test_sql_gives_what_the_tables_say(trained, families_db, is_shipped):
                 log_odds[row["lookup"]] += term["weight"] * (np.clip(value, term["low"], term["high"]) - term["centre"])
     p = expit(log_odds[models["lookup"]])
     expected = np.where(models["chain_count"] == 1, p, (1 - p) * Trees(ranker.trees).predict(models).clip(0, 1))
-    assert ranker.predict(qsdb.open(families_db), models) == pytest.approx(expected, abs=1e-4)
+    assert ranker.predict(models) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_trained_ranker_can_be_used(trained, sample_db, sample_structure):

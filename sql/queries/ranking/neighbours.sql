@@ -26,17 +26,6 @@ neighbours as (
     from edges
     union all
     select site, interface_id, is_first, null from sides anti join edges using (site, interface_id)
-),
--- Recurrence is counted among the frame ranked_forms alone, so an entry that a lookup leaves out informs nothing.
-recurrences as (
-    select group_id, count(*) as forms, count(distinct cluster_id) as clusters, sum(voice) as share
-    from (
-        select group_id, form, min(cluster_id) as cluster_id, max(voice) as voice
-        from interface_groups
-        join ranked_forms using (entry_id)
-        group by all
-    )
-    group by group_id
 )
 select
     site,
@@ -44,9 +33,7 @@ select
     area::double as area,
     1 / (1 + exp(-log_odds)) as p_biological, -- by the structure alone, as in training, whatever alignments are stored
     b_excess,
-    forms,
-    clusters,
-    share,
+    group_id,
     case when is_kept and is_first then positions_a when is_kept then positions_b end as positions,
     case when is_kept and is_first then buried_a when is_kept then buried_b end as buried
 from neighbours
@@ -54,6 +41,5 @@ left join (from interface_scores where entry_id in (from ids)) using (interface_
 join (select interface_id, area, b_excess from interface_features where entry_id in (from ids)) using (interface_id)
 join (from interface_burial where entry_id in (from ids)) using (interface_id)
 left join (select interface_id, group_id from interface_groups where entry_id in (from ids)) using (interface_id)
-left join recurrences using (group_id)
 where area > 0
 order by site, interface_id, is_first;

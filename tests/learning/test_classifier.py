@@ -7,20 +7,23 @@ import pytest
 
 import qsdb
 from qsdb import sql
-from qsdb.api.train_classifier import collect_rows, weigh
+from qsdb.api.train_classifier import collect_rows
 from qsdb.errors import InputError
-from qsdb.interface import training
 from qsdb.interface.classifier import Classifier, feature_frame
 from qsdb.interface.features import FEATURES, MODEL_FEATURES
 from qsdb.interface.tables import read_table
+from qsdb.learning.classifier import fitting
+from qsdb.learning.classifier.fitting import boosting, fit_classifier
+from qsdb.learning.classifier.rows import weigh
+from qsdb.learning.classifier.validation import cross_validate
 from qsdb.learning.folds import family_folds
 from qsdb.learning.metrics import binary_metrics
-from qsdb.learning.trees import tree_table
+from qsdb.learning.tree_export import tree_table
 
 
 @pytest.fixture(autouse=True)
 def few_trees(monkeypatch):
-    monkeypatch.setattr(training, "TREES", 25)
+    monkeypatch.setattr(fitting, "TREES", 25)
 
 
 def made_up(signal, size=400):
@@ -39,7 +42,7 @@ def auc(rows, probabilities):
 @pytest.mark.parametrize(("signal", "low", "high"), [(0, 0.35, 0.62), (1, 0.9, 1)])
 def test_cross_validation_finds_signal_and_only_signal(signal, low, high):
     rows = made_up(signal)
-    held_out = training.cross_validate(rows, family_folds(rows["family"].to_numpy(), 2), compare=False)[0]
+    held_out = cross_validate(rows, family_folds(rows["family"].to_numpy(), 2), compare=False)[0]
     assert low < auc(rows, held_out["qsdb"]) <= high
     assert held_out["qsdb"].mean() == pytest.approx(rows["label"].mean(), abs=0.05)
 
@@ -49,7 +52,7 @@ def test_evidence_is_weighed_where_it_exists_and_only_the_way_that_it_can_point(
     noisy = rng.normal(-2.0 * rows["label"].to_numpy())
     known = pl.Series(np.where(np.arange(len(rows)) % 4, noisy, np.nan), nan_to_null=True)
     rows = rows.with_columns(core_variability=known, coupling_mean=known)
-    model = training.fit_classifier(rows)[0]
+    model = fit_classifier(rows)[0]
     weights = dict(model.weights.select("feature", "weight").rows())
     assert weights["core_variability"] < -0.5 and weights["coupling_mean"] == 0
     shifts = model.log_odds(rows) - model.log_odds(rows.select(FEATURES))
@@ -58,11 +61,14 @@ def test_evidence_is_weighed_where_it_exists_and_only_the_way_that_it_can_point(
 
 def test_the_classifier_in_sql_is_scikit_learns():
     rows = made_up(1)
-    estimator = training.boosting(rows, MODEL_FEATURES, 0)
+    estimator = boosting(rows, MODEL_FEATURES, 0)
     connection = duckdb.connect()
     for name in ("schema/classifier", "views/10_tree_sums", "views/20_classifier_log_odds"):
         connection.execute(sql.text(name))
-    connection.register("nodes", tree_table(estimator, MODEL_FEATURES).with_columns(uses_b_factors=True))
+    connection.register(
+        "nodes",
+        tree_table(estimator, MODEL_FEATURES, rows.select(MODEL_FEATURES).to_numpy()).with_columns(uses_b_factors=True),
+    )
     connection.register("examples", rows.select(FEATURES).with_row_index("interface_id").with_columns(entry_id=0))
     connection.execute("insert into classifier_trees by name from nodes")
     found = connection.sql(

@@ -1,0 +1,28 @@
+"""The rows that the classifier is trained on: their families and their weights."""
+
+import numpy as np
+import polars as pl
+
+from qsdb.learning.folds import sequence_families
+
+MIN_BIOLOGICAL_AREA = 400  # Å²; an assembly's smaller contacts are by-products of its others, and are not trained on
+SAMPLED_AREA = 500  # Å²; smaller lattice contacts are many and easy, so only some are trained on
+ASSEMBLY_WEIGHT = 0.6  # of a row labelled by an assembly, beside one labelled outright
+
+
+def with_families(rows: pl.DataFrame) -> pl.DataFrame:
+    """Keep the names in `family` if every row has one; or else number the families by homology and by those names."""
+    if not rows["family"].has_nulls():
+        return rows
+    return rows.with_columns(family=sequence_families(rows["sequences"].to_list(), rows["family"].to_list()))
+
+
+def weigh(rows: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
+    """Add `weight`, with which a family counts as the square root of its rows."""
+    label, area, is_labelled = pl.col("label"), pl.col("area"), pl.col("is_labelled")
+    draws = pl.Series(np.random.default_rng(seed).random(len(rows)))
+    is_wanted = pl.when(label).then(area >= MIN_BIOLOGICAL_AREA).otherwise((area / SAMPLED_AREA) ** 2 > draws)
+    rows = rows.with_columns(is_used=(is_labelled | is_wanted) & label.is_not_null() & (area > 0))
+    size = pl.col("is_used").sum().over("family", label, is_labelled, pl.col("ring_order").eq_missing(1))
+    share = pl.when(is_labelled).then(1.0).otherwise(ASSEMBLY_WEIGHT)
+    return rows.with_columns(weight=pl.when("is_used").then(share / size.sqrt()).otherwise(0.0)).drop("is_used")

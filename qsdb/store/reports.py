@@ -1,0 +1,29 @@
+"""What the reports on a database and on a sequence cluster show."""
+
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from qsdb.store.connection import Database
+
+
+class Overview(NamedTuple):
+    counts: dict[str, Any]  # of entries, assemblies, clusters and so on
+    stoichiometries: pl.DataFrame
+    symmetries: pl.DataFrame
+    heterogeneous_clusters: pl.DataFrame
+
+
+def load_overview(database: Database, threshold: float) -> Overview:
+    return Overview(
+        database.query("summary").row(0, named=True),
+        database.query("report/stoichiometries"),
+        database.query("report/symmetries"),
+        database.query("report/heterogeneous_clusters", {"threshold": threshold}),
+    )
+
+
+def load_cluster(database: Database, cluster_id: str, threshold: float) -> tuple[dict[str, Any], pl.DataFrame]:
+    """Its row of `clusters`, and its assemblies with their consensus."""
+    cluster = database.sql("from clusters where cluster_id = ?", [cluster_id]).row(0, named=True)
+    return cluster, database.query("report/cluster_members", {"cluster": cluster_id, "threshold": threshold})

@@ -1,0 +1,25 @@
+"""What the classifier and the ranker are trained on."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from qsdb.store.connection import Database
+
+
+def load_targets(database: Database) -> pl.DataFrame:
+    """The ranker's targets, the best resolved first: `target_id`, `entry_id`, `state` and `sequences`."""
+    return database.query("ranking/targets")
+
+
+def has_measured_interfaces(database: Database) -> bool:
+    return not database.sql("from chain_areas limit 1").is_empty()
+
+
+def load_assembly_ids(database: Database) -> set[str]:
+    return set(database.sql("select assembly_id from assemblies")["assembly_id"])
+
+
+def load_training_rows(database: Database, trusted_ids: Sequence[str]) -> pl.DataFrame:
+    """The interfaces of the entries with one of these assemblies, or with another that can be trusted, labelled."""
+    return database.query("training_rows", {"listed": list(trusted_ids) or [""]})

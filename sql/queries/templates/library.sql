@@ -1,0 +1,2 @@
+-- The sequences that a lookup searches.
+select sequence from sequences where is_identified;
