@@ -13,6 +13,7 @@ import pyhmmer
 
 import qsdb
 from benchmarks.common import DATA, SCRATCH, archive_db, row, seconds
+from benchmarks.kept import kept_folder, source_digest
 from qsdb import sql
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 from qsdb.store.connection import attach, quote
@@ -65,9 +66,10 @@ def padded_db(archive):
 
     The decoys have no coordinates or contacts. Each copy of the family has mutated sequences of its own.
     """
-    path, random = SCRATCH / "padded.duckdb", np.random.default_rng(0)
-    if path.exists() and path.stat().st_mtime > archive.stat().st_mtime:
+    path = kept_folder("padded", source_digest(), Path(__file__).read_text()) / "padded.duckdb"
+    if path.exists():
         return path
+    random = np.random.default_rng(0)
     with qsdb.open(archive) as database:
         family = qsdb.templates(sequences_of(database, FAMILY), db=database)
         stored = database.sql("select sequence_id, sequence from sequences where is_identified").rows()

@@ -14,16 +14,17 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.kept import SCRATCH as SCRATCH
+from benchmarks.kept import kept_folder, source_digest
+
 DATA = Path(os.environ.get("QSDB_DATA", "~/.cache/qsdb-data")).expanduser()
-SCRATCH = Path(os.environ.get("QSDB_SCRATCH", "~/.cache/qsdb-scratch")).expanduser()
 
 
 def archive_db() -> Path:
-    """The database of DATA/archive, built on first use and updated whenever a stage's method changes."""
+    """The database of DATA/archive, built on first use and again whenever the source changes."""
     import qsdb
 
-    path = SCRATCH / "archive.duckdb"
-    SCRATCH.mkdir(parents=True, exist_ok=True)
+    path = kept_folder("archive", source_digest()) / "archive.duckdb"
     qsdb.build(DATA / "archive", db=path)
     return path
 

@@ -1,19 +1,19 @@
 """What the validation and the benchmark of the evolutionary signals share."""
 
+import inspect
 import subprocess
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from benchmarks.common import DATA, SCRATCH
+from benchmarks.common import DATA
+from benchmarks.kept import kept, kept_folder
 from qsdb.evolution.alignment import Alignment, decode
 from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
 from qsdb.evolution.mapping import place
-from qsdb.ingest.evolution import VERSION
 from qsdb.interface.burial import Burial, bury
 from qsdb.interface.surface import chain_surface
 from qsdb.outputs import replacing
@@ -36,10 +36,13 @@ def run_freecontact(alignment: Alignment) -> str:
 
 def freecontact_pairs(name: str) -> tuple[np.ndarray, np.ndarray]:
     """Columns from 0, best pair first. The output is kept, since all 45 take minutes."""
-    path = SCRATCH / "freecontact" / f"{name}.txt"
+    alignment = deep_alignment(name)
+    path = (
+        kept_folder(f"freecontact/{name}", alignment.rows.tobytes(), inspect.getsource(run_freecontact)) / "pairs.txt"
+    )
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(run_freecontact(deep_alignment(name)))
+        with replacing(path) as scratch:
+            scratch.write_text(run_freecontact(alignment))
     table = np.loadtxt(path, usecols=(0, 2, 5))
     first, second = table[np.argsort(-table[:, 2], kind="stable"), :2].T.astype(int) - 1
     return first, second
@@ -77,15 +80,6 @@ def labelled_burial(file: str) -> Burial:
     return bury(chain_surface(first), chain_surface(second), IDENTITY)
 
 
-def kept(name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """A slow result, kept in the scratch folder until the method of the evolution stage changes."""
-    path = SCRATCH / "evolution" / f"{name}-{VERSION}.parquet"
-    if not path.exists():
-        with replacing(path) as scratch:
-            compute().write_parquet(scratch)
-    return pl.read_parquet(path)
-
-
 def labelled_signals() -> pl.DataFrame:
     """One row per labelled interface with an alignment: its features, curve and scored pairs."""
 
@@ -103,7 +97,7 @@ def labelled_signals() -> pl.DataFrame:
 
 def swissprot() -> Path:
     """Swiss-Prot of 2014 as FASTA, from Debian's metastudent-data."""
-    path = SCRATCH / "swissprot.fasta"
+    path = kept_folder("swissprot", inspect.getsource(swissprot)) / "swissprot.fasta"
     if not path.exists():
         sequences = {}
         for index in sorted(Path("/usr/share/metastudent-data/dataset_201401").glob("*/*.pin")):

@@ -1,6 +1,5 @@
 """Thirty modelling jobs, and running ProMod3 and TMscore on them."""
 
-import hashlib
 import json
 import os
 import re
@@ -14,8 +13,8 @@ from string import ascii_uppercase
 import numpy as np
 import polars as pl
 
-from benchmarks.common import SCRATCH
-from qsdb.learning.ranker.cases import draw_targets
+from benchmarks.kept import kept_folder
+from qsdb.api.lookup import find_templates
 from qsdb.modelling.draft import Threading
 from qsdb.modelling.template import matched_template
 from qsdb.scoring.graph import assembly_graph
@@ -23,11 +22,12 @@ from qsdb.scoring.qs import score_against
 from qsdb.sequence.align import align
 from qsdb.store.connection import Database
 from qsdb.store.loading import load_structures
-from qsdb.store.templates import Limits, Query, find_templates
+from qsdb.store.training import load_targets
 from qsdb.structure.model import CA, Assembly, Chain
 from qsdb.structure.operators import apply
 from qsdb.structure.read import read_structure
 from qsdb.structure.write import pdb_text, to_gemmi
+from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranker import MAX_IDENTITY
 
 COUNTS = {"hetero": 6, "homo": 24}
@@ -54,7 +54,7 @@ def jobs(database: Database) -> Iterator[Job]:
     Each is built on its closest template of the right stoichiometry, whatever that template's interface.
     """
     sizes = database.sql("select assembly_id as target_id, chain_count, stoichiometry from assemblies")
-    targets = draw_targets(database, limit=10**6).join(sizes, "target_id", maintain_order="left")
+    targets = load_targets(database).join(sizes, "target_id", maintain_order="left")
     length = pl.col("sequences").list.eval(pl.element().str.len_chars()).list.mean()
     seen: set[str] = set()
     for state, count in COUNTS.items():
@@ -87,9 +87,8 @@ def promod3(job: Job, *, fresh: bool = False) -> tuple[Complex, float]:
     expanded = Assembly("1", assembly.chains[rows], assembly.operators[rows], names)
     aligned = {name: _aligned_rows(chains[each.chain], each) for name, (_, each) in zip(names, copies, strict=True)}
     inputs = {"template.pdb": pdb_text(to_gemmi(chains, expanded, name="template")), "rows.json": json.dumps(aligned)}
-    folder = SCRATCH / "promod3" / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+    folder = kept_folder(f"promod3/{job.target_id}", inputs, _SCRIPT.read_text())
     if fresh or not (folder / "seconds").exists():
-        folder.mkdir(parents=True, exist_ok=True)
         for name, text in inputs.items():
             (folder / name).write_text(text)
         command = ["/usr/bin/python3", _SCRIPT, *inputs, "model.pdb"]

@@ -6,6 +6,7 @@ import pytest
 
 import qsdb
 from benchmarks.common import DATA
+from benchmarks.kept import kept
 from qsdb.evolution.couplings import find_couplings
 from qsdb.evolution.formats import read_alignment
 from qsdb.structure.read import read_structure
@@ -14,7 +15,6 @@ from validation.evolution import (
     column_coordinates,
     deep_alignment,
     freecontact_pairs,
-    kept,
     precision,
     swissprot,
 )

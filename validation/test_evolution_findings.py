@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from scipy.stats import mannwhitneyu
 
 from benchmarks.common import DATA, SCRATCH
+from benchmarks.kept import kept
 from qsdb.evolution import mapping
 from qsdb.evolution.alignment import decode
 from qsdb.evolution.couplings import agreement, find_couplings
@@ -19,7 +20,7 @@ from qsdb.evolution.fingerprint import THRESHOLDS
 from qsdb.evolution.formats import read_alignment
 from qsdb.evolution.search import build_profile
 from qsdb.interface.burial import CONTACT_PAIR, HYDROGEN_BOND, HYDROPHOBIC_CONTACT, SALT_BRIDGE
-from validation.evolution import kept, labelled_burial, labelled_signals
+from validation.evolution import labelled_burial, labelled_signals
 
 E_VALUES = (1e-4, 1e-20, 1e-40, 1e-60)
 SWISSPROT_SIZE = 516_000

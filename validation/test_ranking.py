@@ -4,14 +4,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-import qsdb
-from benchmarks.common import archive_db
 from qsdb.learning.folds import splits
 from qsdb.learning.ranker.fitting import fit_ranker
 from qsdb.learning.ranker.rankings import compare_rankings
 from qsdb.templates.ranker import load_ranker
 from validation.ranking import trained
 
+HALF = 0.5  # of the gap between ranking by identity and the perfect ranking
 SHOWN = ("state", "ranking", "targets", "incorrect", "low", "medium", "high", "oligomeric", "^gap_closed.*$")
 
 
@@ -30,33 +29,48 @@ def show(title, rows):
         print(f"\n{title}\n{rows}")
 
 
-def check(rankings, gap):
-    rows = {(row["state"], row["ranking"]): row for row in rankings.iter_rows(named=True)}
-    assert rows["homo", "ranker"]["gap_closed"] >= gap
-    assert rows["homo", "ranker"]["incorrect"] < rows["homo", "identity"]["incorrect"]
-    assert rows["mono", "ranker"]["oligomeric"] <= rows["mono", "identity"]["oligomeric"]
-    return rows
+@pytest.fixture(scope="module")
+def rankings(folder, models):
+    """For each way of counting, the rows by state and ranking."""
+    table = pl.read_csv(folder / "rankings.tsv", separator="\t")
+    in_full = models.filter(has_msa=False).with_columns(weight=1.0)
+    tables = {
+        "without alignments": table.filter(has_msa=False),
+        "with alignments": table.filter(has_msa=True),
+        "redundant targets in full": compare_rankings(in_full, {"ranker": pl.col("ranker")}),
+    }
+    for name, rows in tables.items():
+        show(name, rows.select(SHOWN))
+    return {name: {(row["state"], row["ranking"]): row for row in rows.to_dicts()} for name, rows in tables.items()}
 
 
-@pytest.mark.parametrize(("has_msa", "gap"), [(False, 0.5), (True, 0.4)])
-def test_the_ranker_closes_half_of_the_gap(folder, has_msa, gap):
-    """Half is reached without an alignment and just missed with one. The aim of three quarters is missed."""
-    rankings = pl.read_csv(folder / "rankings.tsv", separator="\t").filter(has_msa=has_msa)
-    show(f"Non-redundant targets, has_msa={has_msa}", rankings.select(SHOWN))
-    rows = check(rankings, gap)
-    # The gap among hetero-oligomers is less than one target, so they show only that nothing is lost.
-    assert rows["hetero", "ranker"]["high"] >= rows["hetero", "identity"]["high"] - 0.06
+def missed(way, reason):
+    return pytest.param(way, marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason))
 
 
-def test_it_closes_just_under_half_with_redundant_targets_counted_in_full(models):
-    rankings = compare_rankings(models.filter(has_msa=False).with_columns(weight=1.0), {"ranker": pl.col("ranker")})
-    show("Every sequence cluster", rankings.select(SHOWN))
-    check(rankings, 0.4)
+@pytest.mark.parametrize(
+    "way",
+    ["without alignments", missed("with alignments", "closes 48%"), missed("redundant targets in full", "closes 49%")],
+)
+def test_the_ranker_closes_half_of_the_gap(rankings, way):
+    assert rankings[way]["homo", "ranker"]["gap_closed"] >= HALF
+
+
+def test_it_makes_fewer_mistakes_than_identity(rankings):
+    for rows in rankings.values():
+        assert rows["homo", "ranker"]["incorrect"] < rows["homo", "identity"]["incorrect"]
+        assert rows["mono", "ranker"]["oligomeric"] <= rows["mono", "identity"]["oligomeric"]
+
+
+@pytest.mark.parametrize("way", ["without alignments", "with alignments"])
+def test_nothing_is_lost_among_hetero_oligomers(rankings, way):
+    """Their whole gap is less than one target, so they can show no more."""
+    assert rankings[way]["hetero", "ranker"]["high"] >= rankings[way]["hetero", "identity"]["high"] - 0.06
 
 
 def test_the_gain_does_not_rest_on_the_classifier(models):
     """The shipped classifier has seen the targets' families, so here it informs neither features nor trust."""
-    database, predicted = qsdb.open(archive_db()), np.zeros(len(models))
+    predicted = np.zeros(len(models))
     merit = pl.col("identity_chain") + pl.col("expected_nearest")
     blind = models.drop("^(p_biological|trust).*$", "svm", "ranker").with_columns(
         is_leading=(merit.rank("ordinal", descending=True).over("lookup", pl.col("chain_count") == 1) == 1).cast(
@@ -64,12 +78,12 @@ def test_the_gain_does_not_rest_on_the_classifier(models):
         )
     )
     for train, test in splits(models["fold"].to_numpy()):
-        predicted[test] = fit_ranker(blind[train], load_ranker().predictor).predict(database, blind[test])
+        predicted[test] = fit_ranker(blind[train], load_ranker().predictor).predict(blind[test])
     rankings = compare_rankings(
         blind.with_columns(ranker=predicted).filter(has_msa=False), {"ranker": pl.col("ranker")}
     )
     show("Without the classifier", rankings.select(SHOWN))
-    assert rankings.filter(state="homo", ranking="ranker")["gap_closed"].item() >= 0.4
+    assert rankings.filter(state="homo", ranking="ranker")["gap_closed"].item() >= HALF
 
 
 def test_predictions_are_near_the_real_scores(models):
