@@ -9,7 +9,8 @@ from pathlib import Path
 import qsdb
 from benchmarks.common import SCRATCH, archive_db, entry_file, row, run, run_qsdb, seconds
 from benchmarks.copies import copies
-from qsdb.ingest.workspace import work_file
+from qsdb.ingest.request import Request
+from qsdb.ingest.workspace import Workspace
 
 SWISSPROT = "/usr/share/metastudent-data/dataset_201401/MFO/goasp.fasta"  # Debian's metastudent-data
 CLUSTER = (
@@ -73,8 +74,9 @@ def sequences():
 
 def tables(folder):
     path = folder / "large.duckdb"
-    with work_file(path, command="", signature="generated", jobs=2) as connection:
-        connection.execute(TABLES)
+    with Workspace(Request(path, jobs=2)) as workspace:
+        workspace.job.connection.execute(TABLES)
+        workspace.publish()
     with qsdb.open(path) as database:
         sizes = database.sql("select (select count(*) from assemblies), (select count(*) from qs_scores)").row(0)
     label = "{:,} assemblies and {:,} scores".format(*sizes)

@@ -1,79 +1,93 @@
-"""Running a job's function on many batches: in local processes, or on a Dask cluster."""
+"""Running a function on many batches: in local processes, or on a Dask cluster."""
 
 import gc
 import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from typing import Any, NamedTuple, TypeVar
 
 from qsdb.errors import InputError, QsdbError
 
 Item = TypeVar("Item")
+Input = TypeVar("Input")
 Result = TypeVar("Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 _QUEUE = 8  # batches for each worker
 _CONNECT_SECONDS = 10
-_WORKER_SECONDS = 600
+_FIRST_WORKER_SECONDS = 600  # a queue may be slow to start them
+_LOST_WORKERS_SECONDS = 30  # in which Dask's nannies restart theirs
+_POLL_SECONDS = 1
 
 _reported = time.process_time()  # in a worker: the CPU time that its earlier results have accounted for
+
+
+class Failure(NamedTuple):
+    reason: str
 
 
 class Workers:
     """`jobs` local processes, started on first use, or the workers of the Dask scheduler at `scheduler`."""
 
     def __init__(self, jobs: int, scheduler: str | None = None) -> None:
-        self.jobs = jobs
         self.cpu_seconds = 0.0
+        self._jobs = jobs
         self._client = _dask_client(scheduler) if scheduler else None
         self._executor: Any = None
         self._crashes: tuple[type[Exception], ...] = (BrokenExecutor,)
         if self._client:
             from distributed import KilledWorker
 
-            self._executor, self._crashes = self._client.get_executor(pure=False), (KilledWorker,)
+            self._executor = self._client.get_executor(pure=False)
+            self._crashes = (KilledWorker,)
 
     @property
     def size(self) -> int:
-        return max(sum(self._client.nthreads().values()), 1) if self._client else self.jobs
+        return max(self._threads(), 1)
 
     def map(
-        self, function: Callable[[list[Item]], Result], batches: Iterable[list[Item]]
-    ) -> Iterator[tuple[list[Item], Result | None]]:
-        """Each batch with its result, as they finish. Few are under way at once, so `batches` may be a generator.
+        self, function: Callable[[list[Input]], Result], batches: Iterable[list[Item]], input: Callable[[Item], Input]
+    ) -> Iterator[tuple[list[Item], Result | Failure]]:
+        """Each batch with the result for its items' inputs, as they finish. `batches` is read only as far as needed.
 
-        After a crash, the items that were under way are run again one at a time. One that crashes its worker
-        even so comes back as a batch of one, with None.
+        The items of a batch that raises or crashes are run again singly, so a `Failure` is always that of one item.
+        A crash takes other batches with it, so after one they run with nothing beside them.
         """
-        fresh, suspects = iter(batches), deque[Item]()
+        fresh = iter(batches)
+        retries, suspects = deque[list[Item]](), deque[list[Item]]()
         running: dict[Future, list[Item]] = {}
+
+        def start(batch: list[Item]) -> None:
+            running[self._submit(function, [input(item) for item in batch])] = batch
+
         while True:
             is_alone = bool(suspects) and not running
             if is_alone:
-                batch = [suspects.popleft()]
-                running[self._submit(function, batch)] = batch
+                start(suspects.popleft())
             # Enough to last through a write. One job means one core, so its worker waits for the writer.
             window = _QUEUE * size if (size := self.size) > 1 else 1
-            while not (is_alone or suspects) and len(running) < window and (batch := next(fresh, [])):
-                running[self._submit(function, batch)] = batch
+            while not (is_alone or suspects) and len(running) < window:
+                if not (batch := retries.popleft() if retries else next(fresh, [])):
+                    break
+                start(batch)
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in self._first_done(running):
                 batch = running.pop(future)
-                try:
-                    result, seconds = future.result()
-                except self._crashes:
-                    if is_alone:
-                        self._check_start()
-                        yield batch, None
-                    else:
-                        suspects += batch
+                result = self._result(future)
+                if result is None and is_alone:
+                    self._check_start()
+                    yield batch, Failure("the worker process crashed on it; it may need more memory")
+                elif result is None:
+                    suspects += ([item] for item in batch)
+                elif isinstance(result, Failure) and len(batch) > 1:
+                    retries += ([item] for item in batch)
                 else:
-                    self.cpu_seconds += seconds
                     yield batch, result
 
     def close(self) -> None:
@@ -82,41 +96,69 @@ class Workers:
         elif self._executor:
             self._executor.shutdown(kill_workers=True)
 
-    def _submit(self, function: Callable[[list[Item]], Result], batch: list[Item]) -> Future:
+    def _threads(self) -> int:
+        if not self._client:
+            return self._jobs
+        if self._client.status != "running":
+            raise _lost("scheduler")
+        return sum(self._client.nthreads().values())
+
+    def _submit(self, function: Callable[[list[Input]], Any], inputs: list[Input]) -> Future:
         if self._executor is None:
             from loky import ProcessPoolExecutor  # unlike multiprocessing's, it does not run the user's script again
 
+            # It restarts a worker that has grown, as compiling or a ribosome makes it, and calls that a leak.
+            warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
             self._executor = ProcessPoolExecutor(
-                self.jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+                self._jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
             )
         try:
-            return self._executor.submit(_timed, function, batch)
+            return self._executor.submit(_timed, function, inputs)
         except BrokenExecutor:
             self._executor = None
-            return self._submit(function, batch)
+            return self._submit(function, inputs)
+
+    def _first_done(self, futures: Collection[Future]) -> set[Future]:
+        """Dask keeps a task waiting for as long as there is no worker, so their number is watched."""
+        last_seen = time.monotonic()
+        while not (done := wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done):
+            if self._threads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > _LOST_WORKERS_SECONDS:
+                raise _lost("workers")
+        return done
+
+    def _result(self, future: Future) -> Any:
+        """None after a crash."""
+        try:
+            result, seconds = future.result()
+        except self._crashes:
+            return None
+        except CancelledError:
+            raise _lost("scheduler") from None
+        self.cpu_seconds += seconds
+        return result
 
     def _check_start(self) -> None:
         """Workers that cannot run anything are no fault of the item."""
-        if isinstance(self._submit(len, []).exception(), self._crashes):
+        (future,) = self._first_done([self._submit(len, [])])
+        if self._result(future) is None:
             raise QsdbError("worker processes die as they start; check the machine's memory and limits")
 
 
-def batched(items: Iterable[Item], cost: Callable[[Item], float], limit: float) -> Iterator[list[Item]]:
-    """Runs of items, each ended by the item that brings its cost to `limit`."""
-    batch, total = [], 0.0
-    for item in items:
-        batch.append(item)
-        total += cost(item)
-        if total >= limit:
-            yield batch
-            batch, total = [], 0.0
-    if batch:
-        yield batch
+def _lost(what: str) -> QsdbError:
+    return QsdbError(f"the build has lost its Dask {what}; once the cluster is back, the same command carries on")
 
 
-def _timed(function: Callable[[list[Item]], Result], batch: list[Item]) -> tuple[Result, float]:
+def _timed(function: Callable[[list[Input]], Result], inputs: list[Input]) -> tuple[Result | Failure, float]:
     global _reported
-    result = function(batch)
+    result: Result | Failure
+    try:
+        result = function(inputs)
+    except QsdbError as error:
+        result = Failure(str(error))
+    except Exception as error:  # one odd item must not cost a night's build
+        result = Failure(f"qsdb failed on it: {error!r}")
     before, _reported = _reported, time.process_time()
     return result, _reported - before
 
@@ -141,7 +183,7 @@ def _dask_client(address: str) -> Any:
         raise QsdbError("--scheduler needs Dask: install qsdb with its `dask` extra") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot use the Dask scheduler at {address}: {error}") from None
     return client

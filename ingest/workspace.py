@@ -3,18 +3,27 @@
 So readers are never locked out, and whatever stops a build leaves the last complete database as it was.
 """
 
+import fcntl
+import hashlib
 import json
+import logging
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from qsdb import sql
 from qsdb.errors import DatabaseError
+from qsdb.files import file_status
+from qsdb.ingest import schema
+from qsdb.ingest.job import Job
+from qsdb.ingest.request import Request
+from qsdb.memory import memory_limit
 from qsdb.store.connection import Database, attach, quote
 
 # Rows here hold whole chains, and DuckDB keeps a row group in memory as it writes it. Clients from 1.2 read the file.
@@ -24,11 +33,14 @@ _SMALL_BYTES = 2**25
 _MEMORY_GB = 1.5
 _MEMORY_GB_PER_JOB = 0.25
 
+logger = logging.getLogger("qsdb")
+
 
 @contextmanager
 def writer_lock(path: Path) -> Iterator[None]:
     """The system releases the lock when its holder dies, however it dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    _check_no_writer_here(path)
     try:
         held = FileLock(path.with_name(f".{path.name}.lock")).acquire(blocking=False)
     except Timeout:
@@ -37,59 +49,107 @@ def writer_lock(path: Path) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def work_file(path: Path, *, command: object, signature: str, jobs: int) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection to the work file, as the same `command` left it if it was stopped."""
-    folder = path.with_name(f".{path.name}.work")
-    work, plan = folder / "work.duckdb", folder / "plan.json"
-    base = [(status := file.stat()).st_size + status.st_mtime_ns for file in _parts(path) if file.exists()]
-    expected = json.dumps([command, base, version("qsdb")])
-    if not (plan.exists() and plan.read_text() == expected and work.exists()):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        if base:
-            _copy(path, work, jobs)
-    connection = _open_for_writing(work, jobs)
-    try:
-        connection.begin()
-        for name in sql.names("schema") + sql.names("views"):
-            connection.execute(sql.text(name))
-        _stamp(connection, None)
-        connection.commit()
-        plan.write_text(expected)
-        yield connection
-        connection.begin()
-        _stamp(connection, signature)
-        connection.commit()
-        connection.execute("checkpoint qsdb")
-    finally:
+class Workspace:
+    """The work file of a request, as the same command left it if it was stopped."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._path = request.db
+        self._folder = self._path.with_name(f".{self._path.name}.work")
+        self._work = self._folder / "work.duckdb"
+        self._last_build = _last_build(self._path)
+        record = self._folder / "plan.json"
+        command = [sorted(map(str, request.paths)), request.prune, self._last_build, schema.definitions()]
+        purpose = hashlib.sha256(json.dumps(command).encode()).hexdigest()
+        plan = json.loads(record.read_text()) if record.exists() and self._work.exists() else None
+        if not (isinstance(plan, dict) and plan["purpose"] == purpose):
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._folder.mkdir()
+            plan = {"purpose": purpose, "copied": _state(self._path)}
+            if self._last_build:
+                self._copy(self._work)
+            record.with_suffix(".part").write_text(json.dumps(plan))
+            record.with_suffix(".part").replace(record)
+        self._copied = plan["copied"]  # the state of the database that the work file holds users' tables from
+        self.job = Job(self._open(self._work), request)
+
+    def __enter__(self) -> Self:
+        try:
+            schema.prepare(self.job.connection)
+        except BaseException:
+            self._close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def discard(self) -> None:
+        self._close()
+        shutil.rmtree(self._folder)
+
+    def publish(self) -> None:
+        """Put the work file in the database's place, with whatever users have committed to that in the meantime."""
+        schema.mark_complete(self.job.connection)
+        self.job.connection.execute("checkpoint qsdb")
+        self.job.connection.close()
+        finished, copied = self._work, self._copied
+        while self._path.exists():
+            _check_no_writer_here(self._path)
+            if _last_build(self._path) != self._last_build:
+                raise DatabaseError(f"{self._path} was replaced during the build; run the same command again")
+            with Database(self._path):  # while it is open, no other program can begin to write
+                if _state(self._path) == copied:
+                    shutil.copymode(self._path, finished)
+                    finished.replace(self._path)
+                    break
+            copied = _state(self._path)
+            finished = self._merged()
+        else:
+            finished.replace(self._path)
+        _parts(self._path)[1].unlink(missing_ok=True)
+        shutil.rmtree(self._folder)
+
+    def _merged(self) -> Path:
+        """A new copy of the database with the work file's rows in qsdb's tables. All else stays as users made it."""
+        logger.info("%s was written to during the build, and is copied again to keep those changes", self._path)
+        merged = self._folder / "merged.duckdb"
+        for part in _parts(merged):
+            part.unlink(missing_ok=True)
+        self._copy(merged)
+        tables = [name for name, kind in schema.own_relations().items() if kind == "table"]
+        with self._open(merged) as connection:
+            schema.prepare(connection)
+            connection.execute(f"attach {quote(str(self._work))} as work (read_only)")
+            connection.execute("".join(f"truncate qsdb.{name};" for name in tables) + "checkpoint qsdb")
+            for name in tables:
+                connection.execute(f"insert into qsdb.{name} by name from work.{name}")
+            connection.execute("checkpoint qsdb")
+        return merged
+
+    def _copy(self, target: Path) -> None:
+        """Byte for byte, which is quick; or row by row, once updates have left too much of the file unused."""
+        with Database(self._path) as old:
+            waste = old.sql(sql.text("stages/runner/waste")).item()
+        if waste > _MAX_WASTE and self._path.stat().st_size > _SMALL_BYTES:
+            with self._open(target) as connection:
+                connection.execute(f"attach {quote(str(self._path))} as old (read_only)")
+                connection.execute("copy from database old to qsdb")
+            return
+        for source, copy in zip(_parts(self._path), _parts(target), strict=True):
+            if source.exists():
+                shutil.copyfile(source, copy)
+
+    def _open(self, file: Path) -> duckdb.DuckDBPyConnection:
+        jobs = self._request.jobs
+        memory = f"{min(_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs, memory_limit() / 2e9):.3f}GB"
+        connection = attach(file, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=f"{file}.spill")
+        connection.execute("set max_vacuum_tasks = 0")  # merging row groups rewrites them, and the file never shrinks
+        return connection
+
+    def _close(self) -> None:
         with suppress(duckdb.Error):
-            connection.close()
-    if path.exists():
-        shutil.copymode(path, work)
-    work.replace(path)
-    _parts(path)[1].unlink(missing_ok=True)
-    shutil.rmtree(folder)
-
-
-def _open_for_writing(work: Path, jobs: int) -> duckdb.DuckDBPyConnection:
-    memory = f"{_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs}GB"
-    connection = attach(work, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=f"{work}.spill")
-    connection.execute("set max_vacuum_tasks = 0")  # merging row groups rewrites them, and the file never shrinks
-    return connection
-
-
-def _copy(path: Path, work: Path, jobs: int) -> None:
-    """Byte for byte, which is quick; or row by row, once updates have left too much of the file unused."""
-    with Database(path) as old:
-        waste = old.sql(sql.text("stages/waste")).item()
-    if waste > _MAX_WASTE and path.stat().st_size > _SMALL_BYTES:
-        with _open_for_writing(work, jobs) as connection:
-            connection.execute(f"attach {quote(str(path))} as old (read_only); copy from database old to qsdb")
-        return
-    for source, copy in zip(_parts(path), _parts(work), strict=True):
-        if source.exists():
-            shutil.copyfile(source, copy)
+            self.job.connection.close()
 
 
 def _parts(path: Path) -> tuple[Path, Path]:
@@ -97,7 +157,23 @@ def _parts(path: Path) -> tuple[Path, Path]:
     return path, path.with_name(f"{path.name}.wal")
 
 
-def _stamp(connection: duckdb.DuckDBPyConnection, signature: str | None) -> None:
-    connection.execute("delete from qsdb_format")
-    values = [sql.FORMAT_VERSION, signature is not None, version("qsdb"), signature]
-    connection.execute("insert into qsdb_format values (?, ?, ?, ?)", values)
+def _state(path: Path) -> str:
+    """Changes with every commit."""
+    return repr([file_status(part) for part in _parts(path)])
+
+
+def _last_build(path: Path) -> str | None:
+    """Changes with every build, and with nothing that users do to their own tables."""
+    if not path.exists():
+        return None
+    with Database(path) as database:
+        return repr(database.connection.sql("from qsdb_format").fetchall())
+
+
+def _check_no_writer_here(path: Path) -> None:
+    """DuckDB's lock keeps out other programs, but not this one's own connections, as in a notebook."""
+    for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
+        with suppress(OSError):
+            is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_RDWR
+            if is_writable and os.path.samestat(os.fstat(descriptor), path.stat()):
+                raise DatabaseError(f"this program has {path} open for writing; close that connection, and build again")

@@ -34,6 +34,10 @@ _STRUCTURE_LINE = re.compile(
 logger = logging.getLogger("qsdb")
 
 
+class UnreadableError(InputError):
+    """The system would not give a file's bytes."""
+
+
 def read_bytes(path: PathLike, *, limit: int = MAX_FILE_BYTES) -> bytes:
     """The content of a file, gzipped or not."""
     return decompress(read_raw(path, limit=limit), str(path), limit=limit)
@@ -60,7 +64,7 @@ def read_raw(path: PathLike, *, limit: int = MAX_FILE_BYTES) -> bytes:
         _open_archive(Path(path))  # which says so if it is damaged
         raise InputError(f"{path} is an archive; name a file in it, as {path}/NAME")
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise UnreadableError(f"cannot read {path}: {error.strerror}") from None
 
 
 def decompress(raw: bytes, name: str, *, limit: int = MAX_FILE_BYTES) -> bytes:

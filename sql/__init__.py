@@ -8,7 +8,7 @@ reads and upgrades a file of that format.
 from functools import cache
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _ROOT = Path(__file__).parent
 

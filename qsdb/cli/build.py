@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import qsdb
-from qsdb.cli.options import DbOption, Format, FormatOption, JobsOption
+from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, JobsOption
 from qsdb.cli.output import print_rows
 from qsdb.cli.query import print_entry, print_stats
 
@@ -39,7 +39,10 @@ def fetch(
     retries: Annotated[int, typer.Option(help="Further tries of a download that fails.")] = 4,
     format: FormatOption = Format.table,
 ) -> None:
-    """Download entries, or keep a mirror current. With --all, only the changes are listed."""
+    """Download entries, or keep a mirror current. With --all, only the changes are listed.
+
+    Integrative entries are not mirrored.
+    """
     rows = qsdb.fetch(
         ids or [],
         to=to,
@@ -64,6 +67,11 @@ def build(
     prune: Annotated[
         bool, typer.Option("--prune", help="Remove the entries whose files have gone from these folders.")
     ] = False,
+    max_removed: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Let --prune remove this many; by default a third, and 100 at most."),
+    ] = None,
+    breaks: BreaksOption = None,
     interfaces: Annotated[bool, typer.Option(help="Find and classify the interfaces of each lattice.")] = True,
     alignments: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Add evolutionary signals from these alignments.")
@@ -80,6 +88,8 @@ def build(
         jobs=jobs,
         scheduler=scheduler,
         prune=prune,
+        max_removed=max_removed,
+        breaks=breaks,
         interfaces=interfaces,
         alignments=alignments,
         sequence_db=sequence_db,

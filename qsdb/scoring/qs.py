@@ -83,7 +83,9 @@ class _Batch:
 
     def scores(self) -> np.ndarray:
         scores = np.empty((len(self.pairs), 2))
-        rows: np.ndarray = np.argsort(self.pairs[:, 1], kind="stable")  # a second graph is indexed once for all its pairs
+        rows: np.ndarray = np.argsort(
+            self.pairs[:, 1], kind="stable"
+        )  # a second graph is indexed once for all its pairs
         is_filament: np.ndarray = self.are_filaments(self.pairs[rows])
         score_rows(self.packed, self.residues, self.pairs, rows[~is_filament], scores, self.kept)
         for row in rows[is_filament].tolist():

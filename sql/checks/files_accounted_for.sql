@@ -1,4 +1,4 @@
 -- Every file read is an entry or was skipped.
 select path
-from sources
+from build.sources
 where path not in (select source from entries) and path not in (select source from skipped);

@@ -5,7 +5,7 @@ with expected as (
 found as (
     select interface_id, 1 as part from interface_burial
     union all select interface_id, 10 from interface_features
-    union all select interface_id, 100 from interface_scores where isfinite(log_odds)
+    union all select interface_id, 100 from interface_scores where isfinite(log_odds) or unjudged_reason is not null
     union all select interface_id, 1000 from expected
 )
 select interface_id from found group by interface_id having sum(part) <> 1111;

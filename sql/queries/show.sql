@@ -13,7 +13,7 @@ support as (
 shown as (
     select *, entry_id = $entry as is_own
     from members
-    join support using (qs_cluster)
+    left join support using (qs_cluster)
     qualify is_own
         or not holds_entry
         and row_number() over (partition by qs_cluster order by is_author desc, resolution, assembly_id) = 1

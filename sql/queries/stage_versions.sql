@@ -1,2 +1,5 @@
--- One row per stage: the method that made its stored results.
-select stage, version from stage_versions order by stage;
+-- One row per stage: the methods that made its stored results.
+select stage, string_agg(distinct version, ', ' order by version) as version
+from build.items
+group by stage
+order by stage;

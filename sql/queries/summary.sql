@@ -7,5 +7,7 @@ select
     count(*) filter (kind = 'file') as files,
     first(source || ': ' || reason order by reason like 'its name%', source) filter (kind = 'file') as example,
     count(*) filter (kind = 'assembly') as parts,
-    count(*) filter (kind = 'chain') as chains
+    count(*) filter (kind = 'chain') as chains,
+    count(*) filter (kind = 'note') as notes,
+    min(source || ': ' || reason) filter (kind = 'note') as note
 from skipped;

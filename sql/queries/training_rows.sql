@@ -12,6 +12,7 @@ trusted as (
         from assemblies
         join entries using (entry_id)
         where entry_id not in (select entry_id from listed) and method is not null and method not like '%THEORETICAL%'
+            and entry_id in (select entry_id from assemblies where cluster_id is not null) -- not obsolete
         qualify bool_and(is_author and is_software) over (partition by entry_id)
             or is_author and (symmetry = 'I' or space_group is null)
     )

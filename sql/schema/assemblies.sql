@@ -25,7 +25,7 @@ comment on column assemblies.chain_count is 'Chain copies that count: proteins o
 comment on column assemblies.oligomeric_state is 'mono, homo or hetero; null if no chain counts.';
 comment on column assemblies.stoichiometry is 'Copies of each chain type, the most numerous first, as A2B2; An for a helix.';
 comment on column assemblies.symmetry is 'The point group (C1, C2, D3, T, O, I...), or H for screw symmetry.';
-comment on column assemblies.cluster_id is 'Its sequence cluster; null if no chain counts.';
+comment on column assemblies.cluster_id is 'Its sequence cluster; null if no chain counts, or the entry is obsolete.';
 comment on column assemblies.is_author is 'Whether the depositors determined it.';
 comment on column assemblies.is_software is 'Whether software such as PISA determined it.';
 comment on column assemblies.is_helical is 'Whether it is a piece of a filament, of arbitrary length.';

@@ -9,4 +9,4 @@ comment on table qsdb_format is 'One row: what wrote this file, and whether its 
 comment on column qsdb_format.version is 'The format version.';
 comment on column qsdb_format.is_complete is 'False while a build is writing the file.';
 comment on column qsdb_format.written_by is 'The version of qsdb.';
-comment on column qsdb_format.signature is 'A hash of the inputs and methods of the last build, by which a build with nothing to do is recognised.';
+comment on column qsdb_format.signature is 'A hash of the inputs and methods of the last build.';

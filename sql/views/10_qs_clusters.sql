@@ -16,7 +16,11 @@ pieces as (
     from leaves
 ),
 sized as (
-    select *, count(*) over members as size, min(assembly_id) over members as first_id
+    select
+        *,
+        count(*) over members as size,
+        min(assembly_id) over members as first_id,
+        count(*) filter (piece >= 0 and qs_score is null) over (partition by cluster_id) > 1 as is_unlinked
     from pieces
     window members as (partition by cluster_id, piece)
 )
@@ -25,9 +29,10 @@ select
     cluster_id,
     case
         when piece < 0 then 0
+        when is_unlinked then null
         else dense_rank() over (partition by cluster_id order by piece < 0, size desc, first_id)::integer
     end as qs_cluster,
     size::integer as qs_cluster_size
 from sized;
 
-comment on macro table qs_clusters is 'One row per assembly that has a sequence cluster: assembly_id, cluster_id, qs_cluster and qs_cluster_size. Every pair in a QS cluster scores t or more. Within a sequence cluster, qs_cluster counts from 1 for the largest, and is 0 for the monomers.';
+comment on macro table qs_clusters is 'One row per assembly that has a sequence cluster: assembly_id, cluster_id, qs_cluster and qs_cluster_size. Every pair in a QS cluster scores t or more. Within a sequence cluster, qs_cluster counts from 1 for the largest, is 0 for the monomers, and is null where a failed build has left the oligomers unscored.';

@@ -57,7 +57,8 @@ select
     covarying_04,
     covarying_06,
     coupling_mean,
-    covariation_reason
+    covariation_reason,
+    unjudged_reason
 from interface_contacts as contacts
 left join holders using (interface_id)
 left join interface_features using (interface_id)
@@ -75,7 +76,7 @@ comment on column interfaces.symmetry_operator is 'The same in fractional coordi
 comment on column interfaces.assembly_ids is 'The assemblies that contain it; none for a contact of the lattice alone.';
 comment on column interfaces.contact_count is 'Residue pairs whose Cβ atoms are under 12 Å apart.';
 comment on column interfaces.area is 'Half of the surface that it buries, in Å²; null after a build with --no-interfaces.';
-comment on column interfaces.p_biological is 'The probability that it is biological, from its structure and any alignments. Recurrence has no part in it.';
+comment on column interfaces.p_biological is 'The probability that it is biological, from its structure and any alignments. Recurrence has no part in it. Null if it is not judged.';
 comment on column interfaces.evidence is 'What that rests on: structure, and any of B-factors, fingerprint and covariation.';
 comment on column interfaces.fingerprint_min is 'As in interface_evolution.';
 comment on column interfaces.fingerprint_area is 'As in interface_evolution.';
@@ -90,3 +91,4 @@ comment on column interfaces.covarying_04 is 'As in interface_evolution.';
 comment on column interfaces.covarying_06 is 'As in interface_evolution.';
 comment on column interfaces.coupling_mean is 'As in interface_evolution.';
 comment on column interfaces.covariation_reason is 'As in interface_evolution.';
+comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains.';

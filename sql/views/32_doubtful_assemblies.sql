@@ -64,7 +64,8 @@ doubts as (
     left join weakest using (assembly_id)
     left join missed using (assembly_id)
     where chain_count > 0 and entry_id in (select entry_id from chain_areas)
-        and entry_id in (select entry_id from entries where space_group is not null)
+        and entry_id in (select entry_id from entries where space_group is not null and not is_obsolete)
+        and entry_id not in (select entry_id from interface_scores where log_odds is null)
 )
 select
     assembly_id,

@@ -10,7 +10,7 @@ from qsdb.evolution.formats import write_a3m
 
 
 def items(report):
-    return report.filter(stage="evolution")["items"].item()
+    return report.filter(stage="evolution")["items"].sum()
 
 
 def test_a_folder_fills_the_table_and_only_changes_are_redone(protease, sample_file, tmp_path):

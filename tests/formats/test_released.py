@@ -1,27 +1,84 @@
-"""A database of each released format, built from 1hvr, 4e43 and 1ubi of the sample. Never rebuild one."""
+"""A database of each format, built from 1hvr, 4e43 and 1ubi of the sample. Never rebuild a released one."""
 
 import gzip
+import shutil
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import qsdb
 from qsdb.sql import FORMAT_VERSION
+from tests.building import differences, rows, tables, write_alignment
+
+ENTRIES = ("1hvr", "4e43", "1ubi")
+SHAPE = """
+    select schema_name, table_name, column_name, data_type, is_nullable, column_default, comment
+    from duckdb_columns() where not internal order by schema_name, table_name, column_index
+"""
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_it_opens_whole_and_can_be_updated(version, tmp_path, sample_file):
+@pytest.fixture(params=range(1, FORMAT_VERSION))
+def old(request, tmp_path):
     path = tmp_path / "old.duckdb"
-    path.write_bytes(gzip.decompress(Path(__file__).with_name(f"format-{version}.duckdb.gz").read_bytes()))
-    with qsdb.open(path) as database:
-        assert database.check()["faults"].sum() == 0
-        assert database.stats()["sequence_clusters"].item() == 1
-        assert database.show("1ubi")["stoichiometry"].item() == "A"
-        assert database.sql("select p_biological from interfaces where interface_id = '1hvr-i1'").item() > 0.5
-        assert qsdb.score("4e43", sample_file("4e43"), db=database)["qs_global"].item() == 1
-        sequence = database.sql("select max(sequence) from sequences where length(sequence) = 99").item()
-        assert qsdb.templates(sequence, db=database)["stoichiometry"].to_list() == ["A2", "A2"]
-    qsdb.build(sample_file("1a8o"), db=path)
-    with qsdb.open(path) as database:
-        assert database.check()["faults"].sum() == 0
-        assert len(database.sql("from entries")) == 4
+    path.write_bytes(gzip.decompress(Path(__file__).with_name(f"format-{request.param}.duckdb.gz").read_bytes()))
+    return path
+
+
+def test_it_answers_every_command_and_is_not_changed(old, tmp_path, sample_file, sample_structure, cli):
+    content, sequence = old.read_bytes(), sample_structure("4e43").chains[0].sequence
+    write_alignment(tmp_path / "a.a3m", sequence, 0)
+    for arguments, expected in [
+        (["check"], "stages_finished"),
+        (["stats"], "0.500                  1              0"),
+        (["show", "1ubi"], "1ubi-1"),
+        (["changes"], "new proteins"),
+        (["sql", "select round(p_biological, 2) from interfaces where interface_id = '1hvr-i1'"], "0.930"),
+        (["score", "4e43", sample_file("4e43")], "1.000"),
+        (["search", "1hvr"], "4e43-1"),
+        (["templates", sequence], "most likely A2"),
+        (["classify", "1hvr"], "1hvr-i1"),
+        (["assemble", "1hvr"], "A2"),
+        (["fingerprint", "1hvr", "--msa", tmp_path / "a.a3m"], "threshold"),
+        (["export", tmp_path / "all", "--table", "all", "--fasta", "--mmcif", "--trees"], "sources.parquet"),
+        (["export", tmp_path / "some", "--ids", "1ubi", "--split", "0.5"], "splits"),
+        (["report", "-o", tmp_path / "all.html"], ""),
+        (["report", "1hvr", "-o", tmp_path / "one.html"], ""),
+    ]:
+        run = cli(*arguments, "--db", old)
+        assert run.status == 0 and expected in run.out, (arguments, run)
+    assert old.read_bytes() == content
+
+
+def test_given_its_files_it_becomes_what_a_fresh_build_is(old, tmp_path, sample_file):
+    (folder := tmp_path / "entries").mkdir()
+    for entry_id in ENTRIES:
+        shutil.copy(sample_file(entry_id), folder)
+    qsdb.build(folder, db=old, jobs=1)
+    qsdb.build(folder, db=tmp_path / "fresh.duckdb", jobs=1)
+    assert not differences(old, tables(tmp_path / "fresh.duckdb"))
+    assert rows(old, SHAPE) == rows(tmp_path / "fresh.duckdb", SHAPE)
+    assert qsdb.build(folder, db=old).is_empty()
+
+
+@pytest.mark.parametrize("interfaces", [True, False])
+def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(old, sample_file, interfaces):
+    duckdb.connect(old).execute("""
+        create table notes as select '1ubi' as entry_id;
+        create schema build; create table build.items as select 'mine' as text;
+        insert into interface_evolution by name
+        select '1hvr-i1' as interface_id, '1hvr' as entry_id, 'x' as alignments_hash,
+            -0.3 as fingerprint_min, 'too shallow' as covariation_reason
+    """).close()
+    kept = [
+        "select interface_id, area, round(p_biological, 9), evidence from interfaces where entry_id <> '1a8o' "
+        "order by 1",
+        "select assembly_a, assembly_b, qs_global from qs_scores",
+        "select interface_id, group_id from interface_groups where entry_id <> '1a8o' order by 1",
+        "from notes",
+    ]
+    before = [rows(old, query) for query in kept]
+    qsdb.build(sample_file("1a8o"), db=old, jobs=1, interfaces=interfaces)
+    assert [rows(old, query) for query in kept] == before and "fingerprint" in before[0][0][3]
+    assert rows(old, "select version, count(*) from qsdb_format, entries group by 1") == [(FORMAT_VERSION, 4)]
+    assert rows(old, "from build.items_user") == [("mine",)]

@@ -1,9 +1,33 @@
 import shutil
+from concurrent.futures import Future
+from functools import cache
 
 import pytest
 
 import qsdb
+from qsdb.ingest import workers
+from qsdb.sequence import mmseqs
 from tests.building import SMALL, tables
+
+_cluster_once = cache(mmseqs.cluster_sequences)
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Builds start no worker processes, and run MMseqs2 once for each set of sequences."""
+
+    def submit(_, function, inputs):
+        future = Future()
+        try:
+            future.set_result(workers._timed(function, inputs))
+        except SystemExit:  # stands for a crash
+            future.set_exception(workers.BrokenExecutor())
+        return future
+
+    monkeypatch.setattr(workers.Workers, "_submit", submit)
+    monkeypatch.setattr(
+        mmseqs, "cluster_sequences", lambda sequences, rule, threads: _cluster_once(tuple(sequences), rule)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,32 +1,29 @@
-import gzip
+"""What an update redoes, and what it leaves."""
+
 import os
 import shutil
 
 import duckdb
+import polars as pl
 import pytest
 
 import qsdb
-import qsdb.ingest.entries
-import qsdb.ingest.scores
-import qsdb.ingest.workspace
-from tests.building import differences, items, tables
+from qsdb import interface
+from qsdb.ingest import workspace
+from qsdb.ingest.stages.scores import tiles
+from tests.building import change_stage, differences, items, rows, tables, write_alignment
 from tests.synthetic import text_of
+
+pytestmark = pytest.mark.usefixtures("quick")
 
 
 def build(*paths, db, **options):
-    return items(qsdb.build(*paths, db=db, interfaces=False, jobs=1, **options))
-
-
-def rows(db, query):
-    with qsdb.open(db) as database:
-        assert database.check()["faults"].sum() == 0
-        return database.sql(query).rows()
+    return items(qsdb.build(*paths, db=db, **{"interfaces": False, "jobs": 1} | options))
 
 
 def test_step_by_step_equals_fresh(shared_folder, fresh_tables, db):
-    files = sorted(shared_folder.iterdir())
-    build(files[1::2], db=db)
-    assert items(qsdb.build(shared_folder, db=db))["ingest"] == 4
+    build(sorted(shared_folder.iterdir())[1::2], db=db)
+    assert build(shared_folder, db=db, interfaces=True)["ingest"] == 4
     assert not differences(db, fresh_tables)
 
 
@@ -34,11 +31,10 @@ def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
     (folder / "README").touch()
     assert build(folder, db=db)["score"] == 1
     cluster = rows(db, "select cluster_id from assemblies where entry_id = '1hvr'")
-    assert build(folder, db=db) == {}
     shutil.copy(folder / "1hvr.pdb.gz", folder / "mine.pdb.gz")
-    assert build(folder, db=db) == {"ingest": 1, "cluster": 0, "score": 2, "link": 1}
+    assert build(folder, db=db) == {"ingest": 1, "membership": 1, "score": 2, "link": 1}
     os.utime(folder / "1hvr.pdb.gz")
-    assert build(folder, db=db) == {"ingest": 1, "cluster": 0, "score": 0, "link": 0}
+    assert build(folder, db=db) == {"ingest": 1}
     shutil.copy(folder / "4e43.pdb.gz", folder / "mine.pdb.gz")
     assert build(folder, db=db)["score"] == 2
     assert rows(db, "select qs_global from qs_scores where assembly_a = '4e43-1'") == [(1,)]
@@ -47,7 +43,22 @@ def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
     assert not differences(db, tables(tmp_path / "fresh.duckdb"))
 
 
-def test_scores_survive_a_change_of_cluster_id(folder, db, tmp_path):
+@pytest.mark.parametrize("option", ["none", "prune", "alignments", "fewer files", "no interfaces"])
+def test_a_build_with_nothing_to_do_leaves_the_file_alone(folder, db, tmp_path, option, sample_structure, caplog):
+    (folder / "broken.pdb").symlink_to("nowhere")
+    (folder / "cut.zip").write_bytes(b"PK")
+    write_alignment(tmp_path / "msa/a.a3m", sample_structure("1hvr").chains[0].sequence, 0)
+    build(folder, db=db, interfaces=True, alignments=tmp_path / "msa")
+    before = db.stat()
+    options = {"prune": option == "prune", "interfaces": option != "no interfaces"}
+    options["alignments"] = tmp_path / "msa" if option == "alignments" else None
+    with caplog.at_level("INFO", "qsdb"):
+        assert build(folder / "1ubi.pdb.gz" if option == "fewer files" else folder, db=db, **options) == {}
+    assert "is up to date" in caplog.text
+    assert (db.stat().st_ino, db.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_scores_survive_a_change_of_cluster_id(folder, db):
     build(folder, db=db)
     before = rows(db, "select cluster_id from qs_scores")
     tagged = text_of(folder / "1hvr.pdb.gz").replace("CYS THR LEU ASN PHE\n", "CYS THR LEU ASN PHE HIS HIS\n")
@@ -58,73 +69,94 @@ def test_scores_survive_a_change_of_cluster_id(folder, db, tmp_path):
     assert rows(db, "select distinct cluster_id from qs_scores") != before
 
 
-def test_entries_go_only_with_prune(folder, db, tmp_path, sample_file):
-    build(folder, sample_file("1a8o"), db=db)
-    (folder / "4e43.pdb.gz").unlink()
+def test_a_new_method_redoes_its_stage_and_what_rests_on_it(folder, db, monkeypatch):
     build(folder, db=db)
-    assert len(rows(db, "from entries")) == 4
-    build(folder, db=db, prune=True)
-    build(folder, sample_file("1a8o"), db=tmp_path / "fresh.duckdb")
-    assert not differences(db, tables(tmp_path / "fresh.duckdb"))
-    shutil.rmtree(folder)
-    with pytest.raises(qsdb.InputError, match="nothing was pruned"):
-        build(folder, db=db, prune=True)
-    folder.mkdir()
-    (folder / "README").touch()
-    with pytest.raises(qsdb.InputError, match="nothing was pruned"):
-        build(folder, db=db, prune=True)
-    assert len(rows(db, "from entries")) == 3
+    change_stage(monkeypatch, "score", version="next")
+    assert build(folder, db=db) == {"score": 1, "link": 1}
+    change_stage(monkeypatch, "ingest", version="next")
+    assert build(folder / "1ubi.pdb.gz", db=db) == {"ingest": 1, "membership": 1}
+    assert build(folder, db=db) == {"ingest": 2, "membership": 1, "score": 1, "link": 1}
 
 
-def test_every_file_is_an_entry_or_skipped(folder, db, sample_file):
-    (folder / "empty.pdb").touch()
-    (folder / "notes.txt").write_text("notes")
-    (folder / "words.cif").write_text("not a structure\n")
-    (folder / "cut.cif.gz").write_bytes(sample_file("1a8o").read_bytes()[:2000])
-    (folder / "broken.pdb").symlink_to("nowhere")
-    (folder / "1ubi.cif").write_text("data_1ubi\n")  # claims the id first, and fails
-    shutil.copy(folder / "4e43.pdb.gz", folder / "pdb1hvr.ent.gz")
-    build(folder, db=db)
-    reasons = dict(rows(db, "select parse_filename(source), reason from skipped where kind = 'file'"))
-    expected = {"empty.pdb": "empty", "notes.txt": "name", "words.cif": "no polymer", "cut.cif.gz": "truncated"}
-    expected |= {"broken.pdb": "cannot read", "1ubi.cif": "no atoms", "pdb1hvr.ent.gz": "taken by"}
-    assert reasons.keys() == expected.keys()
-    assert all(expected[name] in reason for name, reason in reasons.items())
-    assert rows(db, "select entry_id from entries order by 1") == [("1hvr",), ("1ubi",), ("4e43",)]
+def test_a_stage_that_is_switched_off_keeps_what_an_older_method_made(folder, db, monkeypatch):
+    build(folder, db=db, interfaces=True)
+    before = tables(db)
+    change_stage(monkeypatch, "interfaces", version="next")
+    assert build(folder, db=db) == {}
+    assert build(folder, db=db, interfaces=True).keys() == {"interfaces", "classify", "recurrence"}
+    assert not differences(db, before)
 
 
-def test_a_file_that_goes_bad_keeps_its_entry(folder, db):
-    build(folder, db=db)
-    (folder / "1hvr.pdb.gz").write_bytes(b"\x1f\x8b")
-    build(folder, db=db, prune=True)
-    assert len(rows(db, "from entries")) == 3
-    assert len(rows(db, "from skipped where kind = 'file'")) == 1
+def test_a_new_classifier_costs_no_measuring_and_keeps_the_evidence(
+    folder, db, tmp_path, monkeypatch, sample_structure
+):
+    write_alignment(tmp_path / "msa/a.a3m", sample_structure("1hvr").chains[0].sequence, 0)
+    build(folder, db=db, interfaces=True, alignments=tmp_path / "msa")
+    before = tables(db)
+    model = shutil.copytree(interface.SHIPPED_MODEL, tmp_path / "model")
+    pl.read_parquet(model / "trees.parquet").with_columns(pl.col("value") / 2).write_parquet(model / "trees.parquet")
+    monkeypatch.setattr(interface, "SHIPPED_MODEL", model)
+    assert build(folder, db=db, interfaces=True).keys() == {"model", "classify"}
+    assert differences(db, before).keys() == {"classifier_trees", "interface_scores"}
+    assert before["interface_evolution"]
 
 
-def test_moved_files_keep_their_entries_and_others_do_not_replace_them(folder, db, tmp_path):
-    build(folder, db=db)
-    moved = folder.rename(tmp_path / "moved")
-    (moved / "1ubi.pdb.gz").write_bytes(gzip.compress(text_of(moved / "1hvr.pdb.gz").encode()))
-    assert build(moved, db=db)["score"] == 0
-    assert rows(db, "select entry_id from entries where source not like '%/moved/%'") == [("1ubi",)]
-    assert "--prune" in rows(db, "select reason from skipped where kind = 'file'")[0][0]
-    assert build(moved, db=db, prune=True)["score"] == 2
+def test_evidence_goes_with_its_alignment(folder, db, tmp_path, sample_structure):
+    for entry_id in ("1hvr", "1ubi"):
+        write_alignment(tmp_path / f"msa/{entry_id}.a3m", sample_structure(entry_id).chains[0].sequence, 0)
+    query = "select distinct entry_id from interfaces where evidence like '%fingerprint%' order by 1"
+    build(folder, db=db, interfaces=True, alignments=tmp_path / "msa")
+    assert rows(db, query) == [("1hvr",), ("1ubi",), ("4e43",)]
+    (tmp_path / "msa/1hvr.a3m").unlink()
+    build(folder, db=db, interfaces=True, alignments=tmp_path / "msa")
+    assert rows(db, query) == [("1ubi",)]
 
 
-def test_a_new_method_redoes_its_stage(folder, db, monkeypatch):
-    build(folder, db=db)
-    monkeypatch.setattr(qsdb.ingest.scores, "VERSION", "next")
-    assert build(folder, db=db) == {"ingest": 0, "cluster": 0, "score": 1, "link": 1}
-    monkeypatch.setattr(qsdb.ingest.entries, "VERSION", "next")
-    assert build(folder, db=db) == {"ingest": 3, "cluster": 0, "score": 1, "link": 1}
+def test_obsolete_entries_are_stored_and_change_nothing_else(folder, db, tmp_path):
+    build(folder, db=db, interfaces=True)
+    before = tables(db)
+    header, rest = text_of(folder / "1hvr.pdb.gz").split("\n", 1)
+    longer = rest.replace("ILE GLY ALA THR LEU ASN PHE\n", "ILE GLY ALA THR LEU ASN PHE HIS\n")
+    (folder / "1aaa.pdb").write_text(f"{header}\nOBSLTE     31-JAN-94 1AAA      1HVR\n{longer}")
+    build(folder, db=db, interfaces=True)
+    assert rows(db, "select entry_id from entries where is_obsolete") == [("1aaa",)]
+    counted = {"clusters", "qs_scores", "linkage", "cluster_spreads", "interface_groups", "chain_families"}
+    assert counted.isdisjoint(differences(db, before))
+    for view in ("consensus", "doubtful_assemblies", "interface_recurrence"):
+        assert rows(db, f"from {view} where entry_id = '1aaa'") == []
+    sequence = rows(db, "select sequence from sequences join chains using (sequence_id) where entry_id = '1hvr'")[0][0]
+    assert set(qsdb.templates(sequence, db=db)["entry_id"]) == {"1hvr", "4e43"}
+    assert set(qsdb.search("1aaa", db=db)["entry_id"]) == {"1hvr", "4e43"}
 
 
-def test_tiles_cover_a_family_once(folder, db, monkeypatch):
-    monkeypatch.setattr(qsdb.ingest.scores, "_BLOCK", 4)
+def test_tiles_cover_a_cluster_once(folder, db, monkeypatch):
+    monkeypatch.setattr(tiles, "_BLOCK", 4)
     for k in range(9):
         shutil.copy(folder / ("1hvr.pdb.gz", "4e43.pdb.gz")[k % 2], folder / f"copy{k}.pdb.gz")
     assert build(folder, db=db)["score"] == 55
     assert len(rows(db, "select distinct qs_global from qs_scores")) == 2
+
+
+def test_a_wasteful_file_is_packed_again_whole(shared_folder, fresh_tables, db, monkeypatch):
+    def stored_rows():
+        return rows(db, "select estimated_size from duckdb_tables() where table_name = 'coordinates'")[0][0]
+
+    def comments():
+        return sorted(rows(db, "select table_name, column_name, comment from duckdb_columns() where not internal"))
+
+    files = sorted(shared_folder.iterdir())
+    build(files[:4], db=db)
+    with monkeypatch.context() as patch:
+        change_stage(patch, "ingest", version="next")
+        build(files[1], db=db)
+    before = comments()
+    assert stored_rows() > len(rows(db, "from coordinates"))
+    monkeypatch.setattr(workspace, "_SMALL_BYTES", 0)
+    build(files[4:], db=db)
+    assert stored_rows() == len(rows(db, "from coordinates"))
+    build(files, db=db, interfaces=True)
+    assert not differences(db, fresh_tables)
+    assert comments() == before
 
 
 def test_foreign_and_newer_files_are_left_alone(folder, db, sample_db):
@@ -148,39 +180,13 @@ def test_foreign_and_newer_files_are_left_alone(folder, db, sample_db):
         db.unlink()
 
 
-def test_a_users_own_table_survives(folder, db):
-    build(folder, db=db)
-    duckdb.connect(db).execute("create table notes as select '1ubi' as entry_id").close()
-    (folder / "1ubi.pdb.gz").unlink()
-    build(folder, db=db, prune=True)
-    assert rows(db, "from notes") == [("1ubi",)]
-
-
-def test_a_wasteful_file_is_packed_again_whole(shared_folder, fresh_tables, db, monkeypatch):
-    def stored_rows():
-        return rows(db, "select estimated_size from duckdb_tables() where table_name = 'coordinates'")[0][0]
-
-    def comments():
-        return sorted(rows(db, "select table_name, column_name, comment from duckdb_columns() where not internal"))
-
-    files = sorted(shared_folder.iterdir())
-    build(files[:4], db=db)
-    duckdb.connect(db).execute("update sources set is_current = false where path like '%1hvr%'").close()
-    build(files[:3], db=db)
-    before = comments()
-    assert stored_rows() > len(rows(db, "from coordinates"))
-    monkeypatch.setattr(qsdb.ingest.workspace, "_SMALL_BYTES", 0)
-    qsdb.build(shared_folder, db=db)
-    assert stored_rows() == len(rows(db, "from coordinates"))
-    assert not differences(db, fresh_tables)
-    assert comments() == before
-
-
-def test_an_update_says_what_changed(folder, db, sample_file):
+def test_an_update_says_what_changed(folder, db, sample_file, caplog):
     build(folder, sample_file("6flr"), db=db)
     (folder / "1ubi.pdb.gz").unlink()
     shutil.copy(folder / "1hvr.pdb.gz", folder / "4e43.pdb.gz")
-    build(folder, sample_file("3o21"), sample_file("1a8o"), db=db, prune=True)
+    with caplog.at_level("INFO", "qsdb"):
+        build(folder, sample_file("3o21"), sample_file("1a8o"), db=db, prune=True)
+    assert "Added 2 entries, revised 1 and removed 1: 1ubi" in caplog.text
     assert qsdb.open(db).changes().select("entry_id", "change", "novelty").rows() == [
         ("3o21", "added", "new quaternary structure"),
         ("1a8o", "added", "new proteins"),

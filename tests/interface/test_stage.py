@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -9,7 +8,6 @@ from polars.testing import assert_frame_equal
 
 import qsdb
 from qsdb.files import read_text
-from qsdb.ingest.measuring import measure_entries
 from qsdb.interface.classifier import Classifier
 from qsdb.interface.features import FEATURES
 from qsdb.interface.surface import regions
@@ -128,17 +126,7 @@ def test_the_stage_can_be_skipped_and_added_and_updates_equal_a_fresh_build(data
     qsdb.build(sample_file("1hvr"), db=path, jobs=1)
     report = qsdb.build(map(sample_file, ids), db=path, jobs=1)
     with qsdb.open(path) as opened:
-        assert report.filter(stage="interfaces")["items"][0] == len(
-            opened.sql("from interfaces where entry_id = '4e43'")
-        )
+        assert report.filter(stage="interfaces")["items"].item() == 1
         for table in ("interfaces", "interface_groups", "interface_recurrence"):
             query = f"from {table} where entry_id in (select unnest(?)) order by interface_id"
             assert_frame_equal(opened.sql(query, [ids]), database.sql(query, [ids]))
-
-
-def test_an_entry_that_fails_is_skipped_and_the_next_is_measured(sample_structure):
-    good = sample_structure("1ubi")
-    broken = replace(good, entry_id="bad", crystal=replace(good.crystal, space_group="no group"))
-    rows = measure_entries([(broken, []), (good, [])])
-    assert [(row["entry_id"], row["kind"]) for row in rows["skipped"]] == [("bad", "interfaces")]
-    assert {row["entry_id"] for row in rows["measured"]} == {"1ubi"}

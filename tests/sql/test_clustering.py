@@ -1,11 +1,15 @@
 import duckdb
 import numpy as np
+import polars as pl
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from qsdb import sql
-from qsdb.ingest import trees
 from qsdb.ingest.job import Job
+from qsdb.ingest.request import Request
+from qsdb.ingest.runner import run_stages
+from qsdb.ingest.stages.trees import LINK
+from qsdb.ingest.workers import Workers
 
 THRESHOLDS = [0, 0.1, 0.25, 0.3, 0.5, 0.7, 0.85, 1]
 
@@ -15,7 +19,11 @@ def families():
     """A database of random score matrices, half of them full of ties, and those matrices."""
     rng, connection, matrices = np.random.default_rng(0), duckdb.connect(), {}
     connection.execute("".join(map(sql.text, sql.names("schema") + sql.names("views"))))
-    job = Job(connection, None, [], {})
+    job = Job(connection, Request())
+
+    def insert(table, rows):
+        job.insert(table, pl.DataFrame(rows))
+
     flags = dict.fromkeys(("is_software", "is_helical"), False)
     flags |= dict.fromkeys(("assembly_index", "peptide_count", "nucleic_acid_count", "trace_count"), 0)
     for number in range(30):
@@ -24,18 +32,20 @@ def families():
         scores = rng.random(size * (size - 1) // 2).round(1 if number % 2 else 6)
         matrices[key["cluster_id"]] = ids[:size], scores
         sizes = {"entry_count": 0, "assembly_count": len(ids), "oligomer_count": size}
-        job.insert("clusters", [{**key, **sizes, "name": "", "chain_cluster_ids": [""], "content_hash": ""}])
+        insert("clusters", [{**key, **sizes, "name": "", "chain_cluster_ids": [""], "content_hash": ""}])
         members = [
             {"assembly_id": name, "entry_id": name[:-2], "chain_count": 1 + (k < size), "is_author": k % 2 == 0}
             for k, name in enumerate(ids)
         ]
-        job.insert("assemblies", [key | flags | member for member in members])
+        insert("assemblies", [key | flags | member for member in members])
         pairs = zip(*np.triu_indices(size, 1), scores, strict=True)
-        job.insert(
+        if size > 1:
+            insert("build.items", [{"stage": "score", "item": key["cluster_id"], "input_hash": "", "version": ""}])
+        insert(
             "qs_scores",
             [key | {"assembly_a": ids[i], "assembly_b": ids[j], "qs_global": s, "qs_best": s} for i, j, s in pairs],
         )
-    trees.run(job)
+    run_stages([LINK], job, Workers(1))
     return connection, {key: value for key, value in matrices.items() if len(value[1])}
 
 

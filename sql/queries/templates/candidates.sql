@@ -23,4 +23,5 @@ select
     title
 from matched
 join assemblies using (assembly_id)
-join entries using (entry_id);
+join entries using (entry_id)
+where cluster_id is not null; -- as it is in an obsolete entry

@@ -1,0 +1,20 @@
+"""The stages of a build, in the order that their needs give them."""
+
+from typing import Any
+
+from qsdb.ingest.stage import Stage
+from qsdb.ingest.stages.classify import CLASSIFY
+from qsdb.ingest.stages.evolution.stage import EVOLUTION
+from qsdb.ingest.stages.recurrence.stage import RECURRENCE
+from qsdb.ingest.stages.trees import LINK
+
+
+def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
+    """The stages and all that they need, each after its needs."""
+    ordered: list[Stage[Any]] = []
+    for stage in stages:
+        ordered += [*with_needs(*stage.needs), stage]
+    return list(dict.fromkeys(ordered))
+
+
+STAGES = with_needs(LINK, CLASSIFY, RECURRENCE, EVOLUTION)

@@ -1,0 +1,165 @@
+"""Running stages: what is stale, what failed, and whether there is anything to do.
+
+The table `build.items` records the inputs and the version that each item was last done with. An item is stale if
+either has changed or it was left unfinished, so a failure is tried again by the next build.
+"""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from qsdb.ids import printable
+from qsdb.ingest.batches import batched
+from qsdb.ingest.job import Job, Rows, as_frame
+from qsdb.ingest.progress import progress_bar
+from qsdb.ingest.stage import Stage, Subject, Task, delete_rows
+from qsdb.ingest.workers import Failure, Workers
+
+_BATCHES_AT_ONCE = 25  # are loaded together, and written together: few large reads and writes beat many small
+_BATCHES_FOR_EACH_WORKER = 4  # at least, so that a small job is shared out evenly
+_COMMIT_SECONDS = 20
+
+
+class _Outcome(NamedTuple):
+    tasks: list[Task[Any]]
+    result: Rows | Failure
+
+
+def is_up_to_date(stages: Sequence[Stage[Any]], job: Job) -> bool:
+    """It only reads."""
+    return all(_stale_items(stage, job, _wanted(stage, job)).is_empty() for stage in stages)
+
+
+def run_stages(stages: Sequence[Stage[Any]], job: Job, workers: Workers) -> pl.DataFrame:
+    """The rows of `build_stages`."""
+
+    def cpu_now() -> float:
+        times = os.times()
+        return time.process_time() + times.children_user + times.children_system + workers.cpu_seconds
+
+    rows = []
+    for stage in stages:
+        cpu, wall = cpu_now(), time.monotonic()
+        count = _run(stage, job, workers)
+        rows.append((stage.name, count, cpu_now() - cpu, time.monotonic() - wall))
+    return pl.DataFrame(rows, ["stage", "items", "cpu_seconds", "wall_seconds"], orient="row")
+
+
+def adopt(stages: Sequence[Stage[Any]], job: Job, version: str) -> None:
+    """Record what a migrated file holds as the work of another `version`: it stays until it is redone or outdated."""
+    for stage in stages:
+        with job.frame("wanted", _wanted(stage, job).select("item", "inputs")):
+            job.run("runner/adopt", stage=stage.name, version=version)
+
+
+def _wanted(stage: Stage[Any], job: Job) -> pl.DataFrame:
+    wanted = stage.items(job)
+    defaults = {"cost": pl.lit(1), "is_requested": pl.lit(True)}
+    return wanted.with_columns(**{name: value for name, value in defaults.items() if name not in wanted})
+
+
+def _stale_items(stage: Stage[Any], job: Job, wanted: pl.DataFrame) -> pl.DataFrame:
+    with job.frame("wanted", wanted.select("item", "inputs", "is_requested")):
+        return job.query("runner/stale", stage=stage.name, version=stage.version)
+
+
+def _run(stage: Stage[Any], job: Job, workers: Workers) -> int:
+    wanted = _wanted(stage, job)
+    stale = _stale_items(stage, job, wanted)
+    if stale.is_empty():
+        return 0
+    with job.transaction(), job.frame("stale", stale):
+        job.run("runner/begin")
+        if stage.forget:
+            stage.forget(job)
+        else:
+            delete_rows(job, stage.tables, "select item from stale")
+    due = wanted.join(stale.filter("is_due").select("item", "input_hash", "version"), "item", maintain_order="left")
+    return _work(stage, job, workers, due) if len(due) else 0
+
+
+def _work(stage: Stage[Any], job: Job, workers: Workers, due: pl.DataFrame) -> int:
+    open_tasks: Counter[str] = Counter()  # of each item; one that fails is never closed
+    total = float(due["cost"].sum())
+    outcomes = _outcomes(stage, workers, _tasks(stage, job, due, open_tasks), total)
+    count = 0
+    with progress_bar(stage.label, total, is_shown=job.request.progress) as advance:
+        for part in _gathered(outcomes, _BATCHES_AT_ONCE * stage.batch_cost, advance):
+            succeeded = [task for tasks, result in part if not isinstance(result, Failure) for task in tasks]
+            open_tasks.subtract(item for task in succeeded for item in task.items)
+            count += sum(task.count for task in succeeded)
+            finished = {item for task in succeeded for item in task.items if not open_tasks[item]}
+            with job.transaction():
+                _write(stage, job, part)
+                _finish(stage, job, due.filter(pl.col("item").is_in(finished)))
+    _finish(stage, job, due.filter(~pl.col("item").is_in(set(open_tasks))))  # those that needed no task
+    return count
+
+
+def _tasks(stage: Stage[Any], job: Job, due: pl.DataFrame, open_tasks: Counter[str]) -> Iterator[Task[Any]]:
+    costs = due["cost"].to_list()
+    for rows in batched(range(len(due)), costs.__getitem__, _BATCHES_AT_ONCE * stage.batch_cost):
+        tasks = list(stage.load(job, due[rows[0] : rows[-1] + 1]))
+        open_tasks.update(item for task in tasks for item in task.items)
+        yield from tasks
+
+
+def _outcomes(stage: Stage[Any], workers: Workers, tasks: Iterable[Task[Any]], total: float) -> Iterator[_Outcome]:
+    if stage.is_local:
+        for batch in batched(tasks, attrgetter("cost"), stage.batch_cost):
+            yield _Outcome(batch, stage.work([task.input for task in batch]))
+    else:
+        limit = min(stage.batch_cost, total / (_BATCHES_FOR_EACH_WORKER * workers.size))
+        for batch, result in workers.map(stage.work, batched(tasks, attrgetter("cost"), limit), attrgetter("input")):
+            yield _Outcome(batch, result)
+
+
+def _gathered(outcomes: Iterable[_Outcome], limit: float, advance: Callable[[float], None]) -> Iterator[list[_Outcome]]:
+    """Runs of outcomes, each ended when their cost reaches `limit` or some seconds have passed."""
+    part, total, since = [], 0.0, time.monotonic()
+    for outcome in outcomes:
+        cost = sum(task.cost for task in outcome.tasks)
+        advance(cost)
+        part.append(outcome)
+        total += cost
+        if total >= limit or time.monotonic() - since > _COMMIT_SECONDS:
+            yield part
+            part, total, since = [], 0.0, time.monotonic()
+    if part:
+        yield part
+
+
+def _write(stage: Stage[Any], job: Job, outcomes: list[_Outcome]) -> None:
+    parts = defaultdict(list)
+    for tasks, result in outcomes:
+        if isinstance(result, Failure):
+            _record_failure(stage, job, tasks[0], result.reason)
+            continue
+        for table, rows in result.items():
+            if len(rows):
+                parts[table].append(rows)
+    stage.write(job, {table: _joined(found) for table, found in parts.items()})
+
+
+def _joined(parts: list[Any]) -> pl.DataFrame:
+    if isinstance(parts[0], pl.DataFrame):
+        return pl.concat(parts)
+    return as_frame([row for rows in parts for row in rows])
+
+
+def _record_failure(stage: Stage[Any], job: Job, task: Task[Any], reason: str) -> None:
+    subject = task.subject or Subject(task.items[0], stage.name)
+    facts = {"stage": stage.name, "reason": printable(reason), **subject._asdict()}
+    with job.frame("failed", pl.DataFrame([{"item": item, **facts} for item in task.items])):
+        job.run("runner/fail")
+
+
+def _finish(stage: Stage[Any], job: Job, finished: pl.DataFrame) -> None:
+    if len(finished):
+        with job.frame("finished", finished.select("item", "input_hash")):
+            job.run("runner/finish", stage=stage.name)

@@ -1,0 +1,1 @@
+"""Fingerprints and covariation of interfaces."""

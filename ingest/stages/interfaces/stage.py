@@ -1,0 +1,49 @@
+"""The interface stage: each entry's lattice, and the areas, bonds and features of all its interfaces."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from qsdb.ingest.job import Job, Rows
+from qsdb.ingest.stage import Stage, Subject, Table, Task
+from qsdb.ingest.stages.entries.stage import INGEST
+
+if TYPE_CHECKING:
+    from qsdb.ingest.stages.interfaces.measuring import Entry
+
+
+def _load(job: Job, due: pl.DataFrame) -> Iterator[Task["Entry"]]:
+    from qsdb.store.loading import load_interfaces, load_structures
+
+    structures = load_structures(job.connection, due["item"])
+    known = load_interfaces(job.connection, due["item"])
+    for entry_id, atoms in due.select("item", "cost").iter_rows():
+        entry = structures[entry_id], known[entry_id]
+        yield Task([entry_id], entry, atoms, subject=Subject(entry_id, "interfaces", entry_id))
+
+
+def _measure(entries: list["Entry"]) -> Rows:
+    from qsdb.ingest.stages.interfaces.measuring import measure_entries  # the sender has no need of the kernels
+
+    return measure_entries(entries)
+
+
+INTERFACES = Stage(
+    name="interfaces",
+    label="Measuring interfaces",
+    version="4",
+    needs=[INGEST],
+    tables=[
+        Table("interface_contacts", "entry_id", "interface_id not in (select interface_id from assembly_edges)"),
+        Table("skipped", "entry_id", "kind in ('interfaces', 'lattice')"),
+        Table("chain_areas", "entry_id"),
+        Table("interface_burial", "entry_id"),
+        Table("interface_features", "entry_id"),
+        Table("build.measured", "entry_id"),
+    ],
+    items=lambda job: job.query("interfaces/items", is_requested=job.request.interfaces),
+    load=_load,
+    work=_measure,
+    batch_cost=100_000,  # atoms
+)

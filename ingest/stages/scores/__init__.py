@@ -1,0 +1,1 @@
+"""QS-scores within each sequence cluster."""

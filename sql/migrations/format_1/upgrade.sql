@@ -1,0 +1,33 @@
+-- From format 1 to format 2. The schema's files then add the tables that start empty.
+alter table entries add column is_obsolete boolean default false;
+alter table entries alter column is_obsolete drop default;
+alter table interface_scores alter column log_odds drop not null;
+alter table interface_scores add column unjudged_reason varchar;
+
+create schema if not exists build;
+
+create table build.readings (
+    entry_id varchar not null,
+    claim varchar not null,
+    home varchar not null,
+    reader varchar not null,
+    reading_id uuid not null
+);
+insert into build.readings select entry_id, entry_id, source, 'format 1', uuid() from entries;
+
+create table build.sources (path varchar not null, claim varchar not null);
+insert into build.sources
+select source, entry_id from entries
+union all
+select source, source from skipped anti join entries using (source) where kind = 'file';
+
+create table build.measured (
+    interface_id varchar not null,
+    entry_id varchar not null,
+    symmetry_operator varchar,
+    unjudged_reason varchar
+);
+insert into build.measured select interface_id, entry_id, symmetry_operator, null from interface_scores;
+
+drop table sources;
+drop table stage_versions;

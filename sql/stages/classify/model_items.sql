@@ -1,0 +1,2 @@
+-- One item, if any entry has been measured.
+select 'all' as item, $model as inputs where exists (from chain_areas);
