@@ -29,9 +29,9 @@ def parse_table(lines: Sequence[str], source: str, is_header: Callable[[list[str
 
 
 def _rows(lines: Sequence[str], start: int, separator: str, source: str) -> list[tuple[str, list[str]]]:
-    reader = csv.reader(
-        (line.rstrip(" ") for line in lines[start:]), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    # A table that was copied from Markdown ends in a fence.
+    body = ("" if line.startswith("```") else line.rstrip(" ") + "\n" for line in lines[start:])
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
     try:
         for row in reader:

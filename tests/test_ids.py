@@ -76,3 +76,17 @@ def test_an_id_that_a_spreadsheet_took_for_a_number(tmp_path):
     (tmp_path / "ids.csv").write_text("4hhb\n1.00E+10\n")
     with pytest.raises(InputError, match="spreadsheet"):
         read_id_list(tmp_path / "ids.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,PDB ID\n7,4hhb\n8,1e10\n",
+        "Assembly ID\tEntry ID\n1\t4hhb\n2\t1e10\n",
+        '"name; in full",pdb\n"two\nlines",4hhb\nx,1e10\n',
+        "```csv\npdb_id,x\n4hhb,1\n1e10,2\n```\n",
+    ],
+)
+def test_the_column_of_ids_among_others(tmp_path, text):
+    (tmp_path / "ids.csv").write_text(text)
+    assert read_id_list(tmp_path / "ids.csv") == ["4hhb", "1e10"]
