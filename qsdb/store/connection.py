@@ -3,7 +3,7 @@
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -72,7 +72,8 @@ class Database:
 
         Values that polars has no type for, such as intervals, come as text.
         """
-        return _interruptible(self.connection, lambda: to_frame(self.relation(query, parameters), HELD_BY_POLARS))
+        with _explained():
+            return to_frame(self.relation(query, parameters), HELD_BY_POLARS)
 
     def query(self, name: str, parameters: Parameters = None) -> "pl.DataFrame":
         """The rows of one of qsdb's own files in `sql/queries`, as it is written for this file's format."""
@@ -170,7 +171,17 @@ def database_path(path: PathLike | None) -> Path:
 
 def printable_rows(database: Database, query: str) -> "pl.DataFrame":
     """The rows of a user's query, with text in place of every value that is no number, list or struct."""
-    return _interruptible(database.connection, lambda: to_frame(database.relation(query), PRINTABLE))
+    # It runs on another thread: DuckDB sees Ctrl-C only between its tasks, and one task can take hours.
+    with _explained(), ThreadPoolExecutor(1) as pool:
+        rows = pool.submit(lambda: to_frame(database.relation(query), PRINTABLE))
+        try:
+            while not rows.done():
+                wait([rows], timeout=0.1)  # after polars' signal handler, a wait with no end would go on
+        finally:
+            while not rows.done():
+                database.connection.interrupt()
+                wait([rows], timeout=0.1)
+        return rows.result()
 
 
 def attach(path: Path, options: str, **settings: Any) -> duckdb.DuckDBPyConnection:
@@ -191,18 +202,6 @@ def check_threshold(threshold: float) -> float:
         if 0 <= threshold <= 1:
             return float(threshold)
     raise InputError(f"the threshold is a QS-score from 0 to 1, not {threshold!r}")
-
-
-def _interruptible(connection: duckdb.DuckDBPyConnection, run: "Callable[[], pl.DataFrame]") -> "pl.DataFrame":
-    """Run a query on another thread. DuckDB sees Ctrl-C only between its tasks, and one task can take hours."""
-    with _explained(), ThreadPoolExecutor(1) as pool:
-        rows = pool.submit(run)
-        try:
-            return rows.result()
-        finally:
-            while not rows.done():
-                connection.interrupt()
-                wait([rows], timeout=0.05)
 
 
 @contextmanager

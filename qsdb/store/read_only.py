@@ -21,8 +21,8 @@ _READING_PRAGMAS = re.compile(
 _NESTED_WRITING = {"copy", "insert", "update", "delete", "merge", "truncate"}
 # Functions that write or change a setting, and those that run SQL which is given as a value.
 _WRITING_FUNCTIONS = re.compile(
-    r"(add|remove|create|destroy|(de)?register|enable|disable|truncate|force|start|stop|write)_\w+"
-    r"|checkpoint|nextval|setval|setseed|query|\w+_execute\w*"
+    r"(add|remove|destroy|(de)?register|enable|disable|truncate|force|start|stop|write)_\w+"
+    r"|create_external_\w+|checkpoint|nextval|setval|setseed|query|\w+_execute\w*"
 )
 
 

@@ -120,16 +120,17 @@ def test_a_query_on_standard_input(cli, database, monkeypatch):
 
 def test_ctrl_c_inside_a_statement(cli, database, monkeypatch):
     def run_and_interrupt(run):
-        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        run(SLOW)
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        return run(SLOW)
 
+    database.connection.execute("set threads = 1")  # with more, DuckDB may finish a task before it looks
+    assert len(database.sql("from entries")) == 20
     with pytest.raises(KeyboardInterrupt):
         run_and_interrupt(database.sql)
-    assert len(database.sql("from entries")) == 20
+    assert run_and_interrupt(lambda query: cli("sql", query)).status == 130
 
-    def own_statement(self):
-        self.connection.execute("set threads = 1")
-        run_and_interrupt(lambda query: self.connection.sql(query).fetchall())
+    def own_statement(_):
+        run_and_interrupt(lambda query: database.connection.sql(query).fetchall())
 
     monkeypatch.setattr(Database, "changes", own_statement)
     assert cli("changes") == (130, "", "")
