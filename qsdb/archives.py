@@ -3,6 +3,7 @@
 import lzma
 import os
 import tarfile
+import threading
 import zipfile
 import zlib
 from functools import lru_cache
@@ -18,6 +19,7 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._lock = threading.Lock()
         self._file: zipfile.ZipFile | tarfile.TarFile
         try:
             if path.suffix.lower() == ".zip":
@@ -48,8 +50,9 @@ class Archive:
         try:
             if isinstance(self._file, zipfile.ZipFile):
                 return self._file.open(stored).read(size)
-            stream = self._file.extractfile(self._tar_members[stored])
-            return stream.read(size) if stream else b""
+            with self._lock:
+                stream = self._file.extractfile(self._tar_members[stored])
+                return stream.read(min(size, self.sizes[member] or size)) if stream else b""  # a link has no size
         except RuntimeError:
             raise InputError(f"{self.path} is encrypted, or compressed in an unusual way; extract it first") from None
         except _DAMAGE:

@@ -7,8 +7,6 @@ import io
 import logging
 import os
 import re
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +24,7 @@ MAX_FILE_BYTES = 2**31  # uncompressed
 
 _GZIP_START = b"\x1f\x8b"
 _TELLING_SUFFIX = re.compile(r"\.(?!txt$)[a-z]\w*~?$")
+_KEPT_BYTES = 2**26
 _HEAD_BYTES = 2**16
 _STRUCTURE_LINE = re.compile(
     rb"^(?:PFRMAT TS|SEQRES  |_atom_site\.|_entry\.id\s|(?:ATOM  |HETATM).{24}[ \d-]{4}\.\d{3})", re.MULTILINE
@@ -71,13 +70,16 @@ def decompress(raw: bytes, name: str, *, limit: int = MAX_FILE_BYTES) -> bytes:
     if not raw.startswith(_GZIP_START):
         return raw
     try:
+        inflater = isal_zlib.decompressobj(wbits=31)
+        start = inflater.decompress(raw, min(limit, _KEPT_BYTES) + 1)
+        if inflater.eof and not inflater.unused_data and len(start) <= limit:
+            return start
+        # A larger file is measured before it is kept, so that refusing it takes no memory.
         with igzip.IGzipFile(fileobj=io.BytesIO(raw)) as stream:
-            start = b"".join(islice(iter(partial(stream.read, 2**20), b""), 64))
-            # A file larger than that is measured before it is kept, so that refusing it takes no memory.
             size = stream.seek(limit + 1)
         if size > limit:
             raise _too_large(name, limit)
-        return start if size == len(start) else igzip.decompress(raw)
+        return igzip.decompress(raw)
     except (EOFError, OSError, isal_zlib.error):  # type: ignore[misc]
         raise InputError(f"{name} is a truncated or damaged gzip file; copy or download it again") from None
 
@@ -138,7 +140,7 @@ def is_structure_file(path: PathLike) -> bool:
 
 def structure_files(argument: PathLike) -> list[str]:
     """The structure files in a folder or archive; any other argument as it is."""
-    path = Path(argument).expanduser()
+    path = Path(os.path.expanduser(argument))  # noqa: PTH111
     files = files_under(path)
     if files == [path]:
         return [os.fspath(argument)]
@@ -162,6 +164,8 @@ def _members(path: Path) -> list[Path]:
 
 def _locate(path: PathLike) -> "tuple[Archive | None, str]":
     """The archive that holds a file, and its name there."""
+    if os.path.exists(path):  # noqa: PTH110
+        return None, ""
     for outer in Path(path).parents:
         if is_archive_name(outer.name) and outer.is_file():
             archive, member = _open_archive(outer), Path(path).relative_to(outer).as_posix()

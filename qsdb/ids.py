@@ -41,7 +41,7 @@ def is_archive_name(name: str) -> bool:
 
 def why_unread(name: str) -> str | None:
     """The format and the remedy, for a file that is named as a structure in a format that qsdb does not read."""
-    return _UNREAD_FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix[1:])
+    return _UNREAD_FORMATS.get(name.lower().removesuffix(".gz").rpartition(".")[2] if "." in name else "")
 
 
 def printable(path: str | os.PathLike[str]) -> str:

@@ -33,7 +33,8 @@ def read_assemblies(recipes: Sequence[Recipe], contents: Contents) -> Assemblies
 def _current(recipes: Sequence[Recipe], contents: Contents) -> tuple[list[Recipe], list[str]]:
     """The records that are not stale. Programs keep a header when chains are renamed, removed or added under it.
 
-    Ligands and waters are often removed too, so an absent id alone proves nothing unless it has a sequence.
+    Ligands and waters are often removed too, so an absent id counts only if it has a sequence, or if some chain is
+    in no record.
     """
     named = [{name for ids, _ in recipe.steps for name in ids} for recipe in recipes]
     all_named = set().union(*named)
@@ -47,7 +48,7 @@ def _current(recipes: Sequence[Recipe], contents: Contents) -> tuple[list[Recipe
     orphans = [index for index, chain in enumerate(contents.chains) if index not in covered and chain.kind != "other"]
     orphan_ids = ", ".join(contents.chains[index].chain_id for index in orphans[:10])
     deposited = {index for name, index in contents.index_of.items() if name in contents.declared}
-    if not current or (orphans and (lost or not deposited.issuperset(orphans))):
+    if not current or (orphans and (absent or not deposited.issuperset(orphans))):
         cause = f"name chain {min(lost)}, which it lacks" if lost else f"do not know chain {orphan_ids}"
         return [], [f"its assembly records {cause}, so they are stale, and its chains are taken as they stand"]
     if lost:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 import gemmi
@@ -76,7 +77,7 @@ def parent_letter(name: str, parents: Mapping[str, str]) -> str:
 def read_residues(structure: gemmi.Structure, source: Source, parents: Mapping[str, str]) -> Residues:
     """The residues of a structure that holds one of the source's models. Its names that are too long are cut."""
     residues = [residue for chain in structure[0] for residue in chain]
-    starts = np.cumsum([0, *map(len, residues)])
+    starts = np.array([0, *accumulate(map(len, residues))])
     first = starts[:-1]
     try:
         flat: Any = gemmi.FlatStructure(structure)
@@ -84,8 +85,9 @@ def read_residues(structure: gemmi.Structure, source: Source, parents: Mapping[s
         _shorten_names(structure[0])
         flat = gemmi.FlatStructure(structure)
     names = flat.residue_names[first].view(np.int64).ravel()
-    distinct, which = np.unique(names, return_inverse=True)
-    letters = "".join(parent_letter(name.decode(errors="replace"), parents) for name in distinct.view("S8").tolist())
+    listed = names.view("S8").tolist()
+    letter_of = {name: parent_letter(name.decode(errors="replace"), parents) for name in set(listed)}
+    letters = "".join(map(letter_of.__getitem__, listed))
     atom_names, is_observed = flat.atom_names.view(np.int64).ravel(), flat.occ != 0
     # Some programs write 0 for every occupancy.
     if not is_observed.all() and not is_observed[atom_names == packed("CA")].any():
@@ -98,8 +100,8 @@ def read_residues(structure: gemmi.Structure, source: Source, parents: Mapping[s
     return Residues(
         starts=starts,
         names=names,
-        letters=np.frombuffer(letters.encode(), np.uint8)[which],
-        types=encode(letters)[which],
+        letters=np.frombuffer(letters.encode(), np.uint8),
+        types=encode(letters),
         labels=np.array([residue.label_seq or 0 for residue in residues], np.int32),
         numbers=flat.resnums[first],
         insertion_codes=flat.icodes[first].view(np.uint8),

@@ -25,55 +25,50 @@ def arrange(
         raise InputError("it has no polymer atoms in mmCIF or PDB format")
     if len(models) == 1:
         return models, False
-    is_deposited = len(sources) == 1 and (is_built or bool(sources[0].revisions))
+    is_deposited = len(sources) == 1 and (is_built or sources[0].is_deposited)
     limit = _BUILT_OVERLAP if is_built and not is_nmr else _MAX_OVERLAP
-    overlaps = _overlap(models) > limit
-    if overlaps and is_deposited:
+    if is_deposited and _overlap(models, limit):
         if not is_nmr:
             models[0].notes.append("its models overlap, as an ensemble's do, so only the first is read")
         return models[:1], False
     models += unread
     if is_built:
         return [_side_by_side(models)], True
-    overlaps = overlaps or _overlap(models) > limit
-    if len(sources) == len(models):  # files that were joined, or a viewer's objects
-        if not (overlaps and all(_are_alike(models[0], model) for model in models)):
-            joined = _side_by_side(models)
-            if overlaps:
-                joined.notes.append(f"its {len(models)} parts are read as one structure, though some overlap")
-            return [joined], True
-    elif not overlaps and (is_deposited or _all_touch(models)):
+    overlap = _overlap(models, limit)
+    if all(len(source.structure) == 1 for source in sources):  # files that were joined, or a viewer's objects
+        if all(_are_alike(models[0], model) for model in models) and (overlap or not _all_touch(models)):
+            return models, False
+        joined = _side_by_side(models)
+        if overlap:
+            joined.notes.append(f"its {len(models)} parts are read as one structure, though some overlap")
+        return [joined], True
+    has_atoms = all(any(len(chain.cb) for chain in model.chains) for model in models)
+    if not overlap and ((is_deposited and has_atoms) or _all_touch(models)):
         joined = _side_by_side(models)
         joined.notes.append(f"its {len(models)} models do not overlap, so they are read as copies in one assembly")
         return [joined], True
-    if is_deposited or all(_are_identical(models[0], model) for model in models):
-        return models[:1], False
-    return models, False
+    return models[:1] if is_deposited else models, False
 
 
-def _overlap(models: Sequence[Contents]) -> float:
-    """The largest share of a model's residues that clash with other models. With nothing to measure, it is 1."""
+def _overlap(models: Sequence[Contents], limit: float) -> bool:
+    """Whether more than the share `limit` of some model's residues clash with other models."""
+    # Many poses in one place have too many clashes to list, and the first few show it.
+    if len(models) > 2 and _overlap(models[: max(len(models) // 4, 2)], limit):
+        return True
     pairs, owners = _near_pairs(models, _CLASH)
-    if len(np.unique(owners)) < 2:
-        return 1.0
     clashes = np.bincount(owners[np.unique(pairs)], minlength=len(models))
-    return float((clashes / np.bincount(owners, minlength=len(models)).clip(1)).max())
+    return bool((clashes > limit * np.bincount(owners, minlength=len(models))).any())
 
 
 def _all_touch(models: Sequence[Contents]) -> bool:
-    """Whether every model touches another."""
+    """Whether every model that has atoms touches another."""
     pairs, owners = _near_pairs(models, _TOUCH)
-    return len(np.unique(owners[pairs])) == len(np.unique(owners))
+    return len(np.unique(owners[pairs])) == len(np.unique(owners)) > 0
 
 
 def _are_alike(first: Contents, second: Contents) -> bool:
     """Whether two models hold the same molecules."""
     return [chain.sequence for chain in first.chains] == [chain.sequence for chain in second.chains]
-
-
-def _are_identical(first: Contents, second: Contents) -> bool:
-    pairs = zip(first.chains, second.chains, strict=False)
-    return _are_alike(first, second) and all(np.array_equal(one.xyz, other.xyz) for one, other in pairs)
 
 
 def _side_by_side(models: Sequence[Contents]) -> Contents:

@@ -9,7 +9,12 @@ from qsdb.structure import header
 from qsdb.structure.recipes import mmcif_recipes
 from qsdb.structure.source import Source
 
-_ANISOTROPY = re.compile(rb"\nloop_(?:\n_atom_site_anisotrop\.\S+ *)++(?:\n[0-9].*+)++(?=\n#)")
+# Long tables of no use here, which are a quarter of the archive's bytes.
+_UNUSED_TABLES = (
+    *("atom_site_anisotrop", "pdbx_poly_seq_scheme", "pdbx_nonpoly_scheme", "chem_comp_atom", "chem_comp_bond"),
+    *("pdbx_unobs_or_zero_occ_atoms", "pdbx_unobs_or_zero_occ_residues", "pdbx_validate_torsion", "ma_qa_metric_local"),
+)
+_UNUSED_HEADING = re.compile(rf"# *\nloop_(?:\n_(?:{'|'.join(_UNUSED_TABLES)})\.\S+ *)++".encode())
 
 # Each column of _atom_site that is needed, under any of its names.
 _NEEDED = (
@@ -25,7 +30,7 @@ _KEPT_FROM_GEMMI = (
 
 def parse_mmcif(data: bytes) -> list[Source]:
     """The data blocks that have atoms. PyMOL writes one for each object."""
-    sources = read_blocks(gemmi.cif.read_string(_without_anisotropy(data)))
+    sources = read_blocks(gemmi.cif.read_string(_without_unused_tables(data)))
     # An archive file closes every category with "#", which shows one that was cut between two lines.
     last_line = data[-1000:].rstrip().rpartition(b"\n")[2]
     is_cut = last_line.startswith((b"ATOM", b"HETATM")) or not (sources[-1].recipes or last_line.startswith(b"#"))
@@ -43,6 +48,8 @@ def read_blocks(document: gemmi.cif.Document) -> list[Source]:
 
 def _read_block(block: gemmi.cif.Block) -> Source:
     recipes, crystal_unit = mmcif_recipes(block)
+    revisions = header.mmcif_revisions(block)
+    is_deposited = bool(revisions or block.find_values("_pdbx_sifts_xref_db.unp_acc"))
     _complete_atom_sites(block)
     for category in _KEPT_FROM_GEMMI:
         block.find_mmcif_category(category).erase()
@@ -55,8 +62,9 @@ def _read_block(block: gemmi.cif.Block) -> Source:
         is_mmcif=True,
         recipes=recipes,
         crystal_unit=crystal_unit,
-        revisions=header.mmcif_revisions(block),
+        revisions=revisions,
         descriptions=header.mmcif_descriptions(block),
+        is_deposited=is_deposited,
         is_obsolete="OBS" in map(gemmi.cif.as_string, block.find_values("_pdbx_database_status.status_code")),
         is_helical=any(abs(gemmi.cif.as_number(rise)) > 0 for rise in rises),
     )
@@ -82,7 +90,14 @@ def _complete_atom_sites(block: gemmi.cif.Block) -> None:
             ids[row] = str(row + 1)
 
 
-def _without_anisotropy(data: bytes) -> bytes:
-    """Anisotropic B-factors are a seventh of the archive's bytes, and of no use here."""
-    loop = _ANISOTROPY.search(data)
-    return data[: loop.start()] + data[loop.end() :] if loop else data
+def _without_unused_tables(data: bytes) -> bytes:
+    """Blank lines in place of those that stand alone between two `#` lines, as in the archive."""
+    view, kept, done = memoryview(data), list[bytes | memoryview](), 0
+    start = data.find(b"#")
+    while start >= 0 and (stop := data.find(b"#", start + 1)) >= 0:
+        heading = _UNUSED_HEADING.match(data, start)
+        if heading and data[stop - 1] == ord("\n") and data.find(b"_", heading.end(), stop) < 0:
+            kept += [view[done:start], b"\n" * data.count(b"\n", start, stop)]
+            done = stop
+        start = stop
+    return b"".join([*kept, view[done:]]) if kept else data

@@ -18,6 +18,7 @@ _ATOM = re.compile(rb"^(?:ATOM|HETATM)", re.MULTILINE | re.IGNORECASE)
 _MODEL = re.compile(rb"^MODEL\b[^\n]*", re.MULTILINE)
 _HELICAL = re.compile(rb"\nREMARK 245 +RECONSTRUCTION METHOD +: HELICAL")
 
+_ARCHIVE_WIDTH = 81  # with the line's end
 _WIDTH = 120  # the most of a line that gemmi reads
 _SPACE = ord(" ")
 _SERIAL, _RESIDUE_NAME, _OCCUPANCY, _SEGMENT = slice(6, 11), slice(17, 20), slice(54, 60), slice(72, 76)
@@ -28,36 +29,54 @@ _BASE_36 = np.frombuffer(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
 
 def parse_pdb(data: bytes) -> list[Source]:
     """The parts that have atoms. A file made by joining others has an END record after each."""
-    start = data.find(b"SEQRES ")
-    has_archive_header = start >= 0 and b"\nREVDAT" in data[:start]
+    head = _head(data)
+    has_archive_header = b"\nREVDAT" in head and data.startswith(b"\nSEQRES", len(head))
     if has_archive_header and not re.search(rb"\n(END|MASTER|CONECT|TER)", data[-400:]):
         raise InputError("it is truncated: it has an archive file's header but no END record")
-    # Programs that rewrite an archive file's atoms drop its MASTER record.
-    if has_archive_header and b"\nMASTER" in data[-200:] and data.find(b"\nEND   ", start, -200) < 0:
-        return [_read_part(data, is_regular=True)]
-    sources = [_read_part(part, is_regular=False) for part in _END.split(data) if _ATOM.search(part)]
+    if has_archive_header and _is_as_archived(data):
+        return [_read_part(head, data)]
+    sources = [_read_part(_head(part), *_regularize(part)) for part in _END.split(data) if _ATOM.search(part)]
     if not sources:
         raise InputError("it has no polymer atoms in mmCIF or PDB format")
     return sources
 
 
-def _read_part(data: bytes, *, is_regular: bool) -> Source:
+def _head(data: bytes) -> bytes:
+    """The records before the sequences, or else before the atoms."""
+    end = data.find(b"\nSEQRES")
+    return data[: end if end >= 0 else max(data.find(b"\nATOM"), 0)]
+
+
+def _is_as_archived(data: bytes) -> bool:
+    """Whether a file closes with MASTER and its only END. Programs that rewrite the atoms drop the first of these."""
+    if b"\nMASTER" not in data[-200:]:
+        return False
+    if data[_ARCHIVE_WIDTH - 1 :: _ARCHIVE_WIDTH].strip(b"\n"):
+        return not _END.search(data, 0, len(data) - 200)
+    # All lines are equally long, so only their starts need a look.
+    records = np.ndarray(len(data) // _ARCHIVE_WIDTH - 1, np.uint32, data, strides=_ARCHIVE_WIDTH)
+    return not (records == np.frombuffer(b"END ", np.uint32)).any()
+
+
+def _read_part(
+    head: bytes, text: bytes, segments: np.ndarray | None = None, ter_counts: np.ndarray | None = None
+) -> Source:
     # Files from before 1997 carry their id and a line number where the element now goes.
-    is_numbered = data.startswith(b"HEADER") and data[62:66] == data[72:76] and data[72:76].strip() != b""
-    text, segments, ter_counts = (data, None, None) if is_regular else _regularize(data)
+    is_numbered = head.startswith(b"HEADER") and head[62:66] == head[72:76] and head[72:76].strip() != b""
     structure = gemmi.read_pdb_string(text, max_line_length=72 if is_numbered else 0)
-    start = data.find(b"SEQRES ")
-    head = data[: start if start > 0 else max(data.find(b"\nATOM"), 0)]
+    remarks = head.find(b"\nREMARK   2")
+    title = head[:remarks] if remarks >= 0 else head  # it is much quicker to search
     recipes = pdb_recipes(structure, head)
     return Source(
         structure,
         is_mmcif=False,
         recipes=recipes,
         crystal_unit=pdb_crystal_unit(head, recipes),
-        revisions=header.pdb_revisions(head),
-        descriptions=header.pdb_descriptions(head),
-        is_obsolete=head.startswith(b"OBSLTE") or b"\nOBSLTE" in head[:2000],
-        is_helical=_HELICAL.search(head) is not None,
+        revisions=header.pdb_revisions(title),
+        descriptions=header.pdb_descriptions(title),
+        is_deposited=b"\nREVDAT" in title,
+        is_obsolete=title.startswith(b"OBSLTE") or b"\nOBSLTE" in title,
+        is_helical="MICROSCOPY" in dict(structure.info).get("_exptl.method", "") and bool(_HELICAL.search(head)),
         segments=segments,
         ter_counts=ter_counts,
     )

@@ -25,7 +25,7 @@ class Contents:
 
     chains: list[Chain] = field(default_factory=list)
     index_of: dict[str, int] = field(default_factory=dict)  # by the ids that records call the chains by
-    present: set[str] = field(default_factory=set)  # every id that has atoms, a ligand's too
+    present: set[str] = field(default_factory=set)  # every id that has atoms, or is a ligand's or water's
     declared: set[str] = field(default_factory=set)  # every id that the file gives a sequence
     doubtful: set[int] = field(default_factory=set)  # index in `chains`
     notes: list[str] = field(default_factory=list)
@@ -91,7 +91,8 @@ def read_polymers(structure: gemmi.Structure, source: Source, min_length: int, s
 
 def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], found: Contents) -> dict[str, _Group]:
     """By chain id, the residues that may be a polymer's. Fills `found.present` and `found.declared`."""
-    has_sequences = any(entity.full_sequence for entity in structure.entities)
+    sequences = {entity.name: _letters(entity.full_sequence, parents) for entity in structure.entities}
+    has_sequences = any(sequences.values())
     if has_sequences:
         structure.add_entity_types()
         structure.assign_subchains()
@@ -100,11 +101,12 @@ def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], 
         structure.assign_label_seq_id()
     polymers: dict[str, tuple[str, str]] = {}  # by subchain: the entity's name and its sequence
     for entity in structure.entities:
-        monomers = entity.full_sequence
-        letters = {name: parent_letter(name.partition(",")[0], parents) for name in set(monomers)}
-        polymers |= dict.fromkeys(entity.subchains, (entity.name, "".join(map(letters.__getitem__, monomers))))
-        if monomers:
-            found.declared.update(entity.subchains if source.is_mmcif else [entity.name])
+        entity_name, subchains = entity.name, entity.subchains
+        polymers |= dict.fromkeys(subchains, (entity_name, sequences.get(entity_name, "")))
+        if sequences.get(entity_name):
+            found.declared.update(subchains if source.is_mmcif else [entity_name])
+        elif source.is_mmcif and entity.entity_type != gemmi.EntityType.Polymer:
+            found.present.update(subchains)
     groups: dict[str, _Group] = {}
     stragglers: dict[str, list[int]] = {}
     row = 0
@@ -130,6 +132,12 @@ def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], 
             group = groups.setdefault(chain_id, _Group(chain_id, Polymer("", ""), aliases={chain_id}))
             group.rows = sorted(group.rows + more)
     return groups
+
+
+def _letters(monomers: list[str], parents: dict[str, str]) -> str:
+    """A declared sequence. Where a place has several residues, as `SER,THR`, the first stands for it."""
+    letters = {name: parent_letter(name.partition(",")[0], parents) for name in set(monomers)}
+    return "".join(map(letters.__getitem__, monomers))
 
 
 def _unused_ids(taken: set[str]) -> Iterator[str]:

@@ -74,7 +74,8 @@ def pdb_recipes(structure: gemmi.Structure, header: bytes) -> list[Recipe]:
             names = []
             for operator in generator.operators:
                 name, matrix = operator.name, as_matrix(operator.transform)
-                if not np.array_equal(operators.setdefault(name, matrix), matrix):  # each group may count from 1
+                known = operators.setdefault(name, matrix)
+                if known is not matrix and not np.array_equal(known, matrix):  # each group may count from 1
                     operators[name := str(len(operators) + 1)] = matrix
                 names.append(name)
             steps.append((generator.chains, ",".join(names)))

@@ -22,6 +22,7 @@ class Source:
     crystal_unit: Recipe | None  # the asymmetric unit in the crystal's frame, where operators give it
     revisions: list[date]
     descriptions: Mapping[str, str]  # by entity id in mmCIF, by chain id in PDB format
+    is_deposited: bool  # it has records that only the archive's curators add
     is_obsolete: bool
     is_helical: bool  # a helical reconstruction
     segments: np.ndarray | None = None  # by serial number: a code for the atom's segment id

@@ -122,6 +122,12 @@ FORMS = {
     "gap_trick.pdb": lambda d: [*d.a, *edit(d.b, "A", LENGTH + 200)],
     "gap_trick_too.cif": lambda d: mmcif([*d.a, *edit(d.b, "A", LENGTH + 200)]),
     "renamed.pdb": lambda d: [*IDENTITY_RECORD, *d.seqres_a, *d.seqres_b, *d.a, "TER", *edit(d.b, "X"), "TER"],
+    "renamed_too.pdb": lambda d: [
+        *IDENTITY_RECORD,
+        *d.seqres_a,
+        *(line.replace(" B ", " X ") for line in d.seqres_b),
+        *(*d.a, "TER", *edit(d.b, "X"), "TER"),
+    ],
     "added.pdb": lambda d: [*(x.removesuffix(", B") for x in IDENTITY_RECORD), *d.seqres_a, *d.a, "TER", *d.b],
     "copies.pdb": lambda d: ["EXPDTA    X-RAY DIFFRACTION", *d.seqres_a, *models(d.a, edit(d.b, "A"))],
     "9zzz-assembly1.cif": lambda d: mmcif([*d.seqres_a, *models(d.a, edit(d.b, "A"))]),
@@ -223,6 +229,11 @@ def test_poses(cli, dimer, tmp_path):
     assert "has no pose 3; it has 2" in cli("score", dimer.path, f"{path}#3").err
     assert "2 poses, of which the first" in cli("score", path, dimer.path).err
     assert len(parse_structures(as_bytes(["EXPDTA    SOLUTION NMR", *models(*poses)]), "x.pdb")) == 1
+
+
+def test_joined_models_that_lie_apart_are_poses(dimer):
+    whole = dimer.a + dimer.b
+    assert [each.pose for each in parse_structures(as_bytes([*whole, "END", *shifted(whole, 300)]), "x")] == [1, 2]
 
 
 def test_a_member_of_an_archive_can_be_named(dimer, tmp_path):

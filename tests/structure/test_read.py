@@ -261,3 +261,16 @@ def test_written_components_and_sequences_are_complete(sample_structure):
     block = mmcif_block(to_gemmi(entry.chains, entry.assemblies[0], name="x"))
     assert set(block.get_mmcif_category("_chem_comp")["type"]) == {"L-peptide linking", "peptide linking"}
     assert block.get_mmcif_category("_entity_poly")["pdbx_seq_one_letter_code_can"] == [entry.chains[0].sequence]
+
+
+def test_two_archive_files_joined(sample_file):
+    joined = parse(text_of(sample_file("1hvr")) + text_of(sample_file("1ubi")))
+    assert joined.assemblies[0].copy_ids == ("A", "B", "A-2")
+
+
+def test_a_table_that_follows_an_unused_one_is_kept(sample_file, sample_structure):
+    text = text_of(sample_file("1a8o"))
+    unused = "# \nloop_\n_chem_comp_bond.comp_id\n_chem_comp_bond.atom_id_1\nALA N\nALA CA\n"
+    edited, count = re.subn(r"# \n(?=loop_\n_atom_site\.)", unused, text)
+    assert count == 1
+    assert_same_atoms(parse(edited), sample_structure("1a8o"))
