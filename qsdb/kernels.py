@@ -20,7 +20,6 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import config
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.environment import Environment
@@ -28,6 +27,7 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 _PACKAGE = Path(__file__).parent
+_SETTINGS: Any = numba.config  # its NUMBA_ variables
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -75,12 +75,12 @@ class _KernelCache(NullCache):
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
         versions = sys.implementation.cache_tag, numba.__version__, np.__version__
-        key = repr((signature, codegen.magic_tuple(), versions, config.BOUNDSCHECK))
+        key = repr((signature, codegen.magic_tuple(), versions, _SETTINGS.BOUNDSCHECK))
         return f"{self._version}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.kernel"
 
     def _folders(self) -> Iterator[Path]:
         """All are read, so a read-only install can hold compiled kernels; the first that can be written is."""
-        yield Path(config.CACHE_DIR, "qsdb") if config.CACHE_DIR else self._beside_source
+        yield Path(_SETTINGS.CACHE_DIR, "qsdb") if _SETTINGS.CACHE_DIR else self._beside_source
         with suppress(RuntimeError):  # a container's user may have no home
             yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qsdb-kernels")
         with suppress(FileNotFoundError):

@@ -1,14 +1,22 @@
+import os
 import shutil
 import sys
 from functools import cache
 from typing import NamedTuple
 
+import numba
 import pytest
 
 import qsdb
 from qsdb.cli import main
 from qsdb.ingest.demo import SAMPLE
 from qsdb.structure.read import read_structure
+
+
+def pytest_configure():
+    """Kernels check every index, here and in workers. Their cache keeps this code apart from the unchecked."""
+    os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+    numba.config.reload_config()
 
 
 @pytest.fixture(autouse=True)

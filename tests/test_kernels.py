@@ -7,7 +7,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from qsdb.scoring.problem import inverted
 
 SOURCE = """
 import sys
@@ -57,6 +60,11 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path)
+
+
+def test_the_tests_run_kernels_under_bounds_checking():
+    with pytest.raises(IndexError):
+        inverted(np.array([3]), 3)
 
 
 def test_with_a_read_only_install_and_home_only_a_private_folder_is_used(machine):

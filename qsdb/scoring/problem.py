@@ -30,6 +30,13 @@ class Problem(NamedTuple):
     weight: float  # of all contacts of both
 
 
+def pairable_copies(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """For each copy of either assembly, whether it may pair with some copy of the other."""
+    in_a = problem.may_pair[problem.a.copies["form"]]
+    in_b = problem.may_pair.T[problem.b.copies["form"]]
+    return np.count_nonzero(in_a, axis=1) > 0, np.count_nonzero(in_b, axis=1) > 0
+
+
 @kernel(inline="always")
 def table_cell(problem: Problem, oriented_a: int, oriented_b: int) -> np.uint64:
     """Where the sums of two oriented interfaces are. Turning both round changes nothing."""

@@ -14,7 +14,7 @@ from qsdb.scoring.overlap import index_contacts
 from qsdb.scoring.packing import pack
 from qsdb.scoring.pairing import align_needed, filled_by_position, pair_by_position
 from qsdb.scoring.pairs import pose_problem, score_mapping, score_rows
-from qsdb.scoring.problem import Problem, inverted, shared_sums
+from qsdb.scoring.problem import Problem, inverted, pairable_copies, shared_sums
 
 _LISTED_CHAINS = 60
 
@@ -60,8 +60,8 @@ def chains_without_partner(graph: Graph, reference: Graph) -> tuple[list[str], l
     batch = _Batch([graph, reference], np.array([0, 1]))
     problem = batch.problem(0, 1)
     found = {}
-    for network, is_pairable in ((problem.a, problem.may_pair.any(axis=1)), (problem.b, problem.may_pair.any(axis=0))):
-        lonely = np.sort(network.copies["given"][~is_pairable[network.copies["form"]]])
+    for network, is_pairable in zip((problem.a, problem.b), pairable_copies(problem), strict=True):
+        lonely = np.sort(network.copies["given"][~is_pairable])
         found[network.number] = [batch.graphs[network.number].copy_ids[k] for k in lonely]
     return found[0], found[1]
 
@@ -83,10 +83,8 @@ class _Batch:
 
     def scores(self) -> np.ndarray:
         scores = np.empty((len(self.pairs), 2))
-        rows: np.ndarray = np.argsort(
-            self.pairs[:, 1], kind="stable"
-        )  # a second graph is indexed once for all its pairs
-        is_filament: np.ndarray = self.are_filaments(self.pairs[rows])
+        rows = np.argsort(self.pairs[:, 1], kind="stable")  # a second graph is indexed once for all its pairs
+        is_filament = self.are_filaments(self.pairs[rows])
         score_rows(self.packed, self.residues, self.pairs, rows[~is_filament], scores, self.kept)
         for row in rows[is_filament].tolist():
             first, second = self.pairs[row].tolist()
