@@ -8,9 +8,8 @@ from qsdb.components import components
 from qsdb.structure.composition import chain_types, oligomeric_state, stoichiometry
 from qsdb.structure.contacts import InterfaceFinder
 from qsdb.structure.model import Assembly
-from qsdb.structure.symmetry import HELICAL, find_symmetry
-
-HELIX_REPEATS = 10  # from this many, an undeclared helix is a piece of a filament and not a short spiral
+from qsdb.structure.pseudo_symmetry import find_pseudo_symmetry
+from qsdb.structure.symmetry import HELICAL, Symmetry, find_symmetry
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,8 @@ class Quaternary:
     state: str | None = None
     stoichiometry: str | None = None
     symmetry: str | None = None
-    is_helical: bool = False  # its length is arbitrary
+    pseudo_symmetry: str | None = None  # None unless it is higher than `symmetry`
+    is_helical: bool = False  # a piece of a filament, whose length is arbitrary
     is_connected: bool | None = None
 
 
@@ -35,16 +35,18 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary
     types = chain_types([chains[index].sequence for index in members.tolist()])
     if not len(copies):
         return Quaternary(copies, types, edges)
-    is_declared = assembly.is_helical and len(copies) > 1
-    symmetry = HELICAL if is_declared else find_symmetry(chains, members, operators, types)
-    is_helical = is_declared or (symmetry == HELICAL and int(np.bincount(types).min()) >= HELIX_REPEATS)
+    if assembly.is_helical and len(copies) > 1:
+        symmetry = Symmetry(HELICAL, is_filament=True)
+    else:
+        symmetry = find_symmetry(chains, members, operators, types)
     return Quaternary(
         copies,
         types,
         edges,
         state=oligomeric_state(types),
-        stoichiometry=stoichiometry(types, is_helical=is_helical),
-        symmetry=symmetry,
-        is_helical=is_helical,
+        stoichiometry=stoichiometry(types, is_helical=symmetry.is_filament),
+        symmetry=symmetry.name,
+        pseudo_symmetry=find_pseudo_symmetry(chains, members, operators, types, edges[:, :2], symmetry),
+        is_helical=symmetry.is_filament,
         is_connected=not components(edges[:, :2], len(copies)).any(),
     )
