@@ -4,7 +4,7 @@ import numpy as np
 
 from qsdb.kernels import kernel
 from qsdb.scoring.linking import ranking
-from qsdb.scoring.problem import Network, Problem, add_offers, inverted, shared_at, table_cell
+from qsdb.scoring.problem import Network, Problem, add_offers, inverted, shared_at, table_cell, taken_weight
 
 _SEEDING_WORK = 300_000  # steps after which a patch is seeded from one copy only
 _TOTAL_WORK = 100_000_000  # and after which from one pair only
@@ -22,11 +22,12 @@ def grow_mapping(problem: Problem, strictness: float) -> tuple[np.ndarray, float
     mapping = np.full(len(a.copies), -1)
     is_taken = np.zeros(len(b.copies), np.bool_)
     is_barren = np.zeros(len(a.copies), np.bool_)  # no patch can start from it any more
-    weights_a, weights_b = _contact_weights(a), _contact_weights(b)
+    weights_a = _contact_weights(a)
+    weights_b = np.zeros(len(b.copies)) if problem.is_piece else _contact_weights(b)
     gain = common = 0.0
     work = 0
     while True:
-        is_symmetric = gain == 0 or len(b.copies) > _SMALL
+        is_symmetric = (gain == 0 or len(b.copies) > _SMALL) and not problem.is_piece  # its two ends can look alike
         patches = [mapping]
         best = mapping
         best_value = best_gain = best_common = 0.0
@@ -45,6 +46,10 @@ def grow_mapping(problem: Problem, strictness: float) -> tuple[np.ndarray, float
                 patches.append(patch)
                 work += steps
                 value = _patch_value(patch, mapping, weights_a, weights_b, patch_gain, patch_common)
+                if problem.is_piece:  # edges to the earlier patches are shared with nothing
+                    for k in range(len(patch)):
+                        if patch[k] != mapping[k]:
+                            value -= taken_weight(b, patch[k], is_taken)
                 if value > best_value:
                     best = patch
                     best_value, best_gain, best_common = value, patch_gain, patch_common

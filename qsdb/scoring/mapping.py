@@ -4,7 +4,7 @@ import numpy as np
 
 from qsdb.kernels import kernel
 from qsdb.scoring.growth import grow_mapping, refine_by_swaps
-from qsdb.scoring.problem import Network, Problem, add_offers, shared_at, table_cell
+from qsdb.scoring.problem import Network, Problem, add_offers, shared_at, table_cell, taken_weight
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
 BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
@@ -46,6 +46,7 @@ def branch_and_bound(
     a, b = problem.a, problem.b
     size, width = len(a.copies), len(b.copies)
     is_small = width <= EXHAUSTIVE_CHAINS
+    is_symmetric = not (is_small or problem.is_piece)  # the first copy then tries one of each kind of partner
     gains_ahead, commons_ahead = _ceilings(problem)
     may_idle = _may_idle(problem)
     gains_so_far, commons_so_far = np.zeros(size), np.zeros(size)
@@ -68,9 +69,11 @@ def branch_and_bound(
                 gains[partner] = commons[partner] = 0
             add_offers(problem, mapping, depth, gains, commons, partners)
             for partner in range(width):
-                is_repeat = not (depth or is_small) and b.copies[partner].first_alike != partner  # by symmetry
+                is_repeat = is_symmetric and not depth and b.copies[partner].first_alike != partner
                 if is_repeat or is_taken[partner] or not problem.may_pair[form, b.copies[partner].form]:
                     gains[partner] = _RULED_OUT
+                elif problem.is_piece:
+                    commons[partner] -= taken_weight(b, partner, is_taken)
             if not may_idle[form]:
                 gains[width] = _RULED_OUT
         is_taken[mapping[depth]] = False
@@ -108,7 +111,8 @@ def _ceilings(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
         for oriented in range(2 * problem.b.interface_count):
             cell = table_cell(problem, 2 * i, oriented)
             most_gain[i] = max(most_gain[i], problem.gains[cell])
-            most_common[i] = max(most_common[i], problem.commons[cell])
+            if not problem.is_piece:  # where an edge brings at least as much weight as it has in common
+                most_common[i] = max(most_common[i], problem.commons[cell])
     gains, commons = np.zeros(len(a.copies) + 1), np.zeros(len(a.copies) + 1)
     for copy in range(len(a.copies) - 1, -1, -1):
         gains[copy], commons[copy] = gains[copy + 1], commons[copy + 1]

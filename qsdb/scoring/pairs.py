@@ -55,7 +55,7 @@ def pose_problem(packed: Packed, residues: Correspondence, first: int, second: i
     for row in range(rows):
         for column in range(columns):
             may_pair[row, column] = (pairing[column, row] if is_swapped else pairing[row, column]) >= 0
-    return Problem(a, b, gains, commons, may_pair, one.weight + other.weight)
+    return Problem(a, b, gains, commons, may_pair, one.weight + other.weight, False)
 
 
 @kernel

@@ -28,6 +28,7 @@ class Problem(NamedTuple):
     commons: np.ndarray
     may_pair: np.ndarray  # bool, by form of a and form of b
     weight: float  # of all contacts of both
+    is_piece: bool  # b counts only where it is mapped: `weight` leaves it out, and its edges come off `common`
 
 
 def pairable_copies(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
@@ -97,6 +98,15 @@ def shared_sums(problem: Problem, mapping: np.ndarray) -> tuple[float, float]:
         gain += own_gain / 2
         common += own_common / 2
     return gain, common
+
+
+@kernel
+def taken_weight(network: Network, copy: int, is_taken: np.ndarray) -> float:
+    """The weight of a copy's edges to those that are taken."""
+    weight = 0.0
+    for i in range(network.copies[copy].link_start, network.copies[copy].link_stop):
+        weight += network.links[i].weight * is_taken[network.links[i].neighbour]
+    return weight
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.scoring import DECIMALS
-from qsdb.scoring.filaments import map_filaments
+from qsdb.scoring.filaments import map_filaments, without_surplus
 from qsdb.scoring.graph import Graph
 from qsdb.scoring.overlap import index_contacts
 from qsdb.scoring.packing import pack
@@ -125,6 +125,8 @@ def _score_given(graph: Graph, reference: Graph, mapping: Mapping[str, str], by_
                 "nor are equally long; pair their residues by position, or leave them out"
             )
         chosen[copy] = partner
+    if batch.are_filaments(batch.pairs)[0]:
+        problem = without_surplus(problem, chosen)
     qs_global, qs_best = np.round(batch.score(problem, chosen, 0), DECIMALS).tolist()
     return Score(qs_global, qs_best, dict(mapping))
 
