@@ -37,6 +37,7 @@ def compared():
                         "pseudo_symmetry": ours.pseudo_symmetry,
                         "pdbe": theirs,
                         "agrees": theirs in (ours.symmetry, ours.pseudo_symmetry),
+                        "is_protein": all(structure.chains[k].kind in ("protein", "peptide") for k in assembly.chains),
                         "has_enough_chains": theirs == "H" or order(theirs) <= len(ours.copies),
                     }
                 )
@@ -47,6 +48,12 @@ def compared():
 def test_agreement_on_all_assemblies(compared):
     print(f"\nSymmetry or pseudo-symmetry is PDBe's, {len(compared):,} assemblies: {compared['agrees'].mean():.2%}")
     assert compared["agrees"].mean() >= 0.96
+
+
+def test_agreement_on_assemblies_of_protein_alone(compared):
+    proteins = compared.filter("is_protein")
+    print(f"\nOf the {len(proteins):,} of protein alone: {proteins['agrees'].mean():.2%}")
+    assert proteins["agrees"].mean() >= 0.96
 
 
 def test_agreement_where_there_are_enough_chains_for_the_group(compared):

@@ -95,6 +95,6 @@ def _continues_as_filament(chains: Sequence[Chain], copies: np.ndarray, operator
         if steps := max(a, b) // len(repeat):
             distances = finder.interfaces[index].distances
             contacts[steps] += len(distances)
-            clashes += np.count_nonzero(distances < _CLASH / DISTANCE_UNIT)
+            clashes += int(np.count_nonzero(distances < _CLASH / DISTANCE_UNIT))
     second, most = np.sort(contacts)[-2:]
     return bool(clashes <= _MAX_CLASHES * len(heights) and second > _SECOND_BOND * most)
