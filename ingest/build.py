@@ -41,8 +41,8 @@ def build(
     """Bring the database up to date with files and folders of structures; one row per stage, as in `build_stages`.
 
     `prune` removes the entries whose files have gone from those folders, unless so many have that it looks like an
-    accident; `max_removed` says how many may go. `breaks` is as for `score`. `alignments` (a folder) or `sequence_db` (a
-    FASTA file) adds the evolutionary signals. `scheduler` is the address of a Dask scheduler.
+    accident; `max_removed` says how many may go. `breaks` is as for `score`. `alignments` (a folder) or
+    `sequence_db` (a FASTA file) adds the evolutionary signals. `scheduler` is the address of a Dask scheduler.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}")

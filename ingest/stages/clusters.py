@@ -57,7 +57,7 @@ CLUSTER = Stage(
 
 
 def _assign(job: Job, _: Mapping[str, pl.DataFrame]) -> None:
-    for name in ("chain_clusters", "sequence_clusters", "crystal_forms"):
+    for name in ("proteins", "chain_clusters", "sequence_clusters", "crystal_forms"):
         job.run(f"membership/{name}")
 
 
@@ -66,7 +66,7 @@ MEMBERSHIP: Stage[None] = Stage(
     label="Sorting assemblies into clusters",
     version="1",
     needs=[CLUSTER],
-    tables=[Table("clusters")],  # and a column each of sequences, assemblies and entries
+    tables=[Table("proteins"), Table("clusters")],  # and a column each of sequences, assemblies and entries
     items=lambda job: job.query("membership/items"),
     load=lambda job, _: [Task([WHOLE], None)],
     work=lambda _: {},

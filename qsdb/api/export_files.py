@@ -30,9 +30,9 @@ def write_mmcif(source: Source, folder: Path) -> Written:
         for assembly in structure.assemblies:
             if (name := f"{entry_id}-{assembly.name}") not in wanted:
                 continue
-            model = to_gemmi(structure.chains, assembly, name=name, title=structure.title)
+            model = to_gemmi(structure.chains, assembly, name=name, title=structure.title, ligands=structure.ligands)
             if not len(model[0]):
-                logger.warning("%s has no chain of amino acids, so it gets no mmCIF file", name)
+                logger.warning("%s has no stored atoms, so it gets no mmCIF file; build it again", name)
                 continue
             path = folder / "mmcif" / file_name(name, "cif")
             path.write_text(mmcif_block(model).as_string(), encoding="utf-8")

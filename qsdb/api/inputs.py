@@ -39,7 +39,7 @@ class Input:
         """The one that the argument names; by default the first."""
         structure, part = self.structure, self.part and assembly_name(self.part)
         if part and part.lower() == "asu":
-            return as_deposited(structure.chains, "asu")
+            return as_deposited(structure.chains, "asu", len(structure.ligands))
         source = self.name[: -len(part) - 1] if part else self.name
         for name, reason in structure.left_out:
             if name == (part or "1") or not structure.assemblies:
@@ -130,6 +130,6 @@ def _load_stored(text: str, db: "Database | PathLike | None", min_length: int) -
     entry_id, part = database.resolve(text)
     stored = load_structures(database.connection, [entry_id])[entry_id]
     chains = (
-        replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if len(c.cb) else c for c in stored.chains
+        replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if c.sequence else c for c in stored.chains
     )
     return Input(text, replace(stored, chains=tuple(chains)), part, path=text, database=database)

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
 from qsdb.scoring.graph import Graph, Member
-from qsdb.store.rows import Row, chain_from, interface_from
+from qsdb.store.rows import Row, chain_from, interface_from, monomer_from
 from qsdb.structure.contacts import Interface
-from qsdb.structure.model import Assembly, Chain, Crystal, Structure
+from qsdb.structure.model import Assembly, Chain, Crystal, Ligand, PlacedLigands, Structure
 from qsdb.structure.symmetry import HELICAL
 
 
@@ -21,7 +22,7 @@ def fetch_rows(connection: DuckDBPyConnection, query: str, ids: Iterable[str]) -
 
 
 def load_chains(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dict[str, tuple[Chain, ...]]:
-    """Each entry's chains, in the order of `chain_index`."""
+    """Each entry's chains, in the order of `chain_index`, without their `modified` residues."""
     ids = set(entry_ids)
     atoms = {(row["entry_id"], row["chain_index"]): row for row in _of_entries(connection, "coordinates", ids)}
     chains = defaultdict(list)
@@ -33,9 +34,17 @@ def load_chains(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dic
 def load_structures(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dict[str, Structure]:
     """The entries that are stored, as `read_structure` gave them."""
     chains = load_chains(connection, entry_ids)
+    ligands: dict[str, list[Ligand]] = {}
+    placed = defaultdict(list)
+    if connection.sql("select version from qsdb_format").fetchall()[0][0] > 1:
+        chains = _with_modified_residues(connection, chains)
+        ligands = _load_ligands(connection, chains)
+        for row in fetch_rows(connection, sql.text("queries/load_assembly_ligands"), chains):
+            placed[row["assembly_id"]].append(PlacedLigands(row["operator"].reshape(3, 4), row["ligand_indexes"]))
     assemblies = defaultdict(list)
     for row in fetch_rows(connection, sql.text("queries/load_assemblies"), chains):
         fields = {key: row[key] for key in ("is_author", "is_software", "is_helical", "declared_size")}
+        fields["ligands"] = tuple(placed[row["assembly_id"]])
         name = row["assembly_id"][len(row["entry_id"]) + 1 :]
         assembly = Assembly(name, row["chains"], row["operators"].reshape(-1, 3, 4), tuple(row["copy_ids"]), **fields)
         assemblies[row["entry_id"]].append(assembly)
@@ -44,11 +53,13 @@ def load_structures(connection: DuckDBPyConnection, entry_ids: Iterable[str]) ->
             entry_id=row["entry_id"],
             chains=chains[row["entry_id"]],
             assemblies=tuple(assemblies[row["entry_id"]]),
+            ligands=tuple(ligands.get(row["entry_id"], ())),
             title=row["title"] or "",
             method=row["method"] or "",
             resolution=row["resolution"],
             release_date=row["release_date"] and row["release_date"].date(),
             revision_date=row["revision_date"] and row["revision_date"].date(),
+            is_obsolete=bool(row.get("is_obsolete")),
             crystal=_crystal(row) if row["space_group"] else None,
         )
         for row in _of_entries(connection, "entries", chains)
@@ -87,6 +98,29 @@ def load_graphs(connection: DuckDBPyConnection, assembly_ids: Iterable[str]) -> 
             is_helical=row["is_helical"],
         )
     return graphs
+
+
+def _with_modified_residues(
+    connection: DuckDBPyConnection, chains: dict[str, tuple[Chain, ...]]
+) -> dict[str, tuple[Chain, ...]]:
+    modified = defaultdict(list)
+    for row in sorted(_of_entries(connection, "modified_residues", chains), key=lambda row: row["position"]):
+        modified[row["entry_id"], row["chain_id"]].append(monomer_from(row))
+    return {
+        entry_id: tuple(replace(chain, modified=tuple(modified[entry_id, chain.chain_id])) for chain in own)
+        for entry_id, own in chains.items()
+    }
+
+
+def _load_ligands(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dict[str, list[Ligand]]:
+    residues = defaultdict(list)
+    for row in sorted(_of_entries(connection, "ligand_residues", entry_ids), key=lambda row: row["residue_index"]):
+        residues[row["ligand_id"]].append(monomer_from(row))
+    ligands = defaultdict(list)
+    for row in sorted(_of_entries(connection, "ligands", entry_ids), key=lambda row: row["ligand_index"]):
+        ligand = Ligand(row["auth_chain_id"], row["name"] or "", row["kind"], tuple(residues[row["ligand_id"]]))
+        ligands[row["entry_id"]].append(ligand)
+    return ligands
 
 
 def _of_entries(connection: DuckDBPyConnection, table: str, entry_ids: Iterable[str]) -> list[Row]:

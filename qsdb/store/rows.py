@@ -1,4 +1,4 @@
-"""Chains and interfaces as the rows that store them, and back."""
+"""Chains, residues and interfaces as the rows that store them, and back."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from qsdb.structure.chains import beta_carbons
+from qsdb.structure.amino_acids import beta_carbons
 from qsdb.structure.contacts import Interface
-from qsdb.structure.model import Chain
+from qsdb.structure.model import Chain, Monomer
+from qsdb.structure.nucleotides import sugar_carbons
+from qsdb.structure.residues import ELEMENTS
 
 Row = Mapping[str, Any]
 
@@ -19,6 +21,10 @@ def sequence_id(sequence: str) -> str:
 
 def interface_id(entry_id: str, index: int) -> str:
     return f"{entry_id}-i{index + 1}"
+
+
+def ligand_id(entry_id: str, index: int) -> str:
+    return f"{entry_id}-l{index + 1}"
 
 
 def coordinates_row(entry_id: str, index: int, chain: Chain) -> Row:
@@ -52,6 +58,7 @@ def chain_from(row: Row, coordinates: Row | None) -> Chain:
     xyz = (steps.cumsum(axis=0) + (coordinates["origin"] if coordinates else 0)) / 1000
     sequence, positions, names = row["sequence"] or "", column("positions", np.int32), column("atom_names", np.uint8)
     starts = np.concatenate([[0], column("atom_counts", np.int32).cumsum()]).astype(np.int32)
+    nucleotides = row.get("nucleotides") or ""  # format 1 has none
     return Chain(
         chain_id=row["chain_id"],
         auth_chain_id=row["auth_chain_id"],
@@ -65,7 +72,35 @@ def chain_from(row: Row, coordinates: Row | None) -> Chain:
         atom_names=names,
         xyz=xyz,
         b_factors=(column("b_factors", np.int32) / 100).astype(np.float32),
-        cb=beta_carbons(sequence, positions, starts, names, xyz),
+        cb=sugar_carbons(starts, names, xyz) if nucleotides else beta_carbons(sequence, positions, starts, names, xyz),
+        nucleotides=nucleotides,
+        is_dna=bool(row.get("is_dna")),
+    )
+
+
+def monomer_row(monomer: Monomer) -> dict[str, Any]:
+    """The columns that `modified_residues` and `ligand_residues` share."""
+    return {
+        "component_id": monomer.name,
+        "auth_number": monomer.auth_number,
+        "insertion_code": chr(monomer.insertion_code).strip(),
+        "atom_names": " ".join(monomer.atom_names),
+        "elements": " ".join(map(ELEMENTS.__getitem__, monomer.elements.tolist())),
+        "xyz": [round(value * 1000) for value in monomer.xyz.ravel().tolist()],
+        "b_factors": [round(value * 100) for value in monomer.b_factors.tolist()],
+    }
+
+
+def monomer_from(row: Row) -> Monomer:
+    return Monomer(
+        name=row["component_id"],
+        position=row.get("position", 0) - 1,
+        auth_number=row["auth_number"],
+        insertion_code=ord(row["insertion_code"] or " "),
+        atom_names=row["atom_names"].split(" "),
+        elements=np.array([ELEMENTS.index(symbol) for symbol in row["elements"].split(" ")], np.uint8),
+        xyz=row["xyz"].reshape(-1, 3) / 1000,
+        b_factors=(row["b_factors"] / 100).astype(np.float32),
     )
 
 

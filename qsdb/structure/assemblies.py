@@ -17,14 +17,14 @@ class Assemblies(NamedTuple):
 
 def read_assemblies(recipes: Sequence[Recipe], contents: Contents) -> Assemblies:
     current, notes = _current(recipes, contents)
-    built = {} if current else {"1": as_deposited(contents.chains)}
+    built = {} if current else {"1": as_deposited(contents.chains, "1", len(contents.ligands))}
     left_out = []
     for recipe in current:
         name = assembly_name(recipe.name)
         try:
             if name in built:
                 raise InputError("an earlier assembly has the same name")
-            built[name] = build_assembly(recipe, contents.chains, contents.index_of)
+            built[name] = build_assembly(recipe, contents.chains, contents.index_of, contents.ligands_of)
         except InputError as error:
             left_out.append((name, str(error)))
     return Assemblies(list(built.values()), left_out, notes)

@@ -68,7 +68,11 @@ def _all_touch(models: Sequence[Contents]) -> bool:
 
 def _are_alike(first: Contents, second: Contents) -> bool:
     """Whether two models hold the same molecules."""
-    return [chain.sequence for chain in first.chains] == [chain.sequence for chain in second.chains]
+    return _sequences(first) == _sequences(second)
+
+
+def _sequences(model: Contents) -> list[str]:
+    return [chain.sequence or chain.nucleotides for chain in model.chains]
 
 
 def _side_by_side(models: Sequence[Contents]) -> Contents:
@@ -77,6 +81,7 @@ def _side_by_side(models: Sequence[Contents]) -> Contents:
     for number, model in enumerate(models, 1):
         joined.doubtful.update(len(joined.chains) + index for index in model.doubtful)
         joined.notes += (note for note in model.notes if note not in joined.notes)
+        joined.ligands += model.ligands
         for chain in model.chains:
             chain_id = chain.chain_id
             while chain_id in taken:

@@ -16,6 +16,8 @@ from qsdb.structure.recipes import Recipe, as_matrix
 _MONTHS = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
 _REVISION = re.compile(rb"\nREVDAT.{4}   (\d\d)-([A-Z]{3})-(\d\d)")
 _COMPOUND = re.compile(rb"\nCOMPND.{4}(.{0,70})")
+_HETNAM = re.compile(rb"\nHETNAM.{5}(.{3}) (.{0,55})")
+_SEQUENCE_BYTES = 2**18  # more than the SEQRES records of the 62 chains that the format allows
 _MOLECULE = re.compile(r"MOLECULE: ([^;]*);.*?CHAIN: ([^;]*)")
 
 
@@ -60,6 +62,23 @@ def pdb_descriptions(header: bytes) -> dict[str, str]:
     """Molecule names by chain id."""
     text = " ".join(b" ".join(_COMPOUND.findall(header)).decode(errors="replace").split())
     return {chain.strip(): name for name, chains in _MOLECULE.findall(text) for chain in chains.split(",")}
+
+
+def mmcif_component_names(block: gemmi.cif.Block) -> dict[str, str]:
+    """The chemical names of ligands, by component id."""
+    tables = block.find("_pdbx_entity_nonpoly.", ["comp_id", "name"]), block.find("_chem_comp.", ["id", "name"])
+    return {row.str(0): " ".join(row.str(1).split()) for row in tables[0] or tables[1]}
+
+
+def pdb_component_names(data: bytes, start: int) -> dict[str, str]:
+    """The same, from the HETNAM records after `start`. A name that runs on after a hyphen has no space there."""
+    names: dict[str, str] = {}
+    first = data.find(b"\nHETNAM", start, start + _SEQUENCE_BYTES)
+    for component, text in _HETNAM.findall(data, first, data.find(b"\nFORMUL", first)) if first >= 0 else ():
+        key = component.strip().decode(errors="replace")
+        known = names.get(key, "")
+        names[key] = known + ("" if known[-1:] in "-" else " ") + " ".join(text.decode(errors="replace").split())
+    return names
 
 
 def is_crystal_method(method: str) -> bool:

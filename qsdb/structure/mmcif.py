@@ -1,11 +1,13 @@
 """mmCIF, as the archive and as other programs write it."""
 
 import re
+from functools import partial
 
 import gemmi
 
 from qsdb.errors import InputError
 from qsdb.structure import header
+from qsdb.structure.identity_mmcif import mmcif_identity
 from qsdb.structure.recipes import mmcif_recipes
 from qsdb.structure.source import Source
 
@@ -64,6 +66,8 @@ def _read_block(block: gemmi.cif.Block) -> Source:
         crystal_unit=crystal_unit,
         revisions=revisions,
         descriptions=header.mmcif_descriptions(block),
+        component_names=header.mmcif_component_names(block),
+        identify=partial(mmcif_identity, block),
         is_deposited=is_deposited,
         is_obsolete="OBS" in map(gemmi.cif.as_string, block.find_values("_pdbx_database_status.status_code")),
         is_helical=any(abs(gemmi.cif.as_number(rise)) > 0 for rise in rises),

@@ -6,17 +6,22 @@ Lengths are in Å. An operator is a (3, 4) float64 array: a rotation, then a tra
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from qsdb.sequence.alphabet import encode
+from qsdb.sequence.alphabet import UNKNOWN, encode
+
+if TYPE_CHECKING:
+    from qsdb.structure.identity import Identity
 
 MIN_LENGTH = 20  # observed residues of a chain that counts
+MAX_COORDINATE = 1e6
 
 IDENTITY = np.eye(3, 4)
 
 ChainKind = Literal["protein", "peptide", "trace", "nucleic_acid", "other"]
+LigandKind = Literal["ligand", "metal", "glycan"]
 
 # Heavy atoms of the twenty amino acids. An atom is stored as its index here.
 ATOM_NAMES = (
@@ -25,32 +30,73 @@ ATOM_NAMES = (
     *("CZ3", "NZ", "OXT"),
 )
 N, CA, C, O, CB = range(5)  # noqa: E741
+# Those, and then the heavy atoms of nucleotides.
+POLYMER_ATOM_NAMES = (
+    *ATOM_NAMES,
+    *("OP3", "P", "OP1", "OP2", "O5'", "C5'", "C4'", "O4'", "C3'", "O3'", "C2'", "O2'", "C1'"),
+    *("N9", "C8", "N7", "C5", "C7", "C6", "N6", "O6", "N1", "C2", "N2", "O2", "N3", "C4", "N4", "O4"),
+)
+
+
+class Monomer(NamedTuple):
+    """A residue as its file has it, with its A heavy atoms in their first conformer."""
+
+    name: str  # its component id, such as MSE or HEM
+    position: int  # index in its chain's sequence; -1 in a ligand
+    auth_number: int
+    insertion_code: int  # ASCII, a space for none
+    atom_names: list[str]
+    elements: np.ndarray  # (A,) uint8: atomic numbers, 0 where unknown
+    xyz: np.ndarray  # (A, 3) float64
+    b_factors: np.ndarray  # (A,) float32
+
+
+@dataclass(frozen=True, eq=False)
+class Ligand:
+    """A molecule that is no polymer chain and no water: one residue, or the sugars of a glycan."""
+
+    auth_chain_id: str
+    name: str  # empty where the file gives none
+    kind: LigandKind
+    residues: tuple[Monomer, ...]
+
+    @property
+    def xyz(self) -> np.ndarray:
+        if len(self.residues) == 1:
+            return self.residues[0].xyz
+        return np.concatenate([each.xyz for each in self.residues])
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A deposited polymer chain: first model, first conformer, modified residues as their parents.
+    """A deposited polymer chain: first model, first conformer.
 
-    It has R observed residues and A heavy atoms. A chain that is not made of amino acids has no atoms here.
+    Its arrays hold R observed amino acids or nucleotides with A heavy atoms, a modified one as its parent. A chain of
+    neither has none, and nor has a nucleic acid from a database of format 1.
     """
 
     chain_id: str  # label id in mmCIF, author id in PDB format; unique in its entry
     auth_chain_id: str
     kind: ChainKind  # only "protein" chains count
-    sequence: str  # deposited; X is unknown, and a D-protein is in lower case
+    sequence: str  # of amino acids, as deposited; X is unknown, and a D-protein is in lower case
     description: str
-    positions: np.ndarray  # (R,) int32, rising: index in `sequence`
+    positions: np.ndarray  # (R,) int32, rising: index in `sequence`, or in `nucleotides`
     auth_numbers: np.ndarray  # (R,) int32
     insertion_codes: np.ndarray  # (R,) uint8: ASCII, a space for none
     atom_starts: np.ndarray  # (R + 1,) int32: residue r owns atoms atom_starts[r]:atom_starts[r + 1]
-    atom_names: np.ndarray  # (A,) uint8: index in ATOM_NAMES
+    atom_names: np.ndarray  # (A,) uint8: index in POLYMER_ATOM_NAMES
     xyz: np.ndarray  # (A, 3) float64
     b_factors: np.ndarray  # (A,) float32
-    cb: np.ndarray  # (R, 3) float64: Cβ, built where it is missing; Cα for glycine
+    cb: np.ndarray  # (R, 3) float64: Cβ, built where it is missing; Cα for glycine; C3′ for a nucleotide
+    nucleotides: str = ""  # a nucleic acid's deposited sequence, in place of `sequence`; N is unknown
+    is_dna: bool = False
+    modified: tuple[Monomer, ...] = ()  # whole, each residue that the arrays lack or hold only as its parent
 
     @cached_property
     def residue_types(self) -> np.ndarray:
-        """(R,) uint8: index in `alphabet.LETTERS`, or UNKNOWN."""
+        """(R,) uint8: index in `alphabet.LETTERS`, or UNKNOWN, as every nucleotide is."""
+        if self.nucleotides:
+            return np.full(len(self.positions), UNKNOWN, np.uint8)
         return encode(self.sequence)[self.positions]
 
     @cached_property
@@ -66,6 +112,13 @@ class Chain:
         return np.repeat(np.arange(len(self.positions), dtype=np.int32), np.diff(self.atom_starts))
 
 
+class PlacedLigands(NamedTuple):
+    """The ligands that one operator puts into an assembly."""
+
+    operator: np.ndarray  # (3, 4)
+    indexes: np.ndarray  # int32: in Structure.ligands
+
+
 @dataclass(frozen=True, eq=False)
 class Assembly:
     """K chain copies, each a deposited chain and an operator. Chains of every kind are listed."""
@@ -78,6 +131,7 @@ class Assembly:
     is_software: bool = False
     is_helical: bool = False  # as the file declares it
     declared_size: int | None = None  # the file's own count of polymer chains
+    ligands: tuple[PlacedLigands, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +151,8 @@ class Structure:
     entry_id: str
     chains: tuple[Chain, ...]
     assemblies: tuple[Assembly, ...]
+    ligands: tuple[Ligand, ...] = ()
+    identity: "Identity | None" = None  # in a structure that was read from a file
     title: str = ""
     method: str = ""  # "X-RAY DIFFRACTION"; empty where the file does not say
     resolution: float | None = None

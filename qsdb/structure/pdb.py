@@ -1,6 +1,7 @@
 """PDB format, as the archive and as modelling and simulation programs write it."""
 
 import re
+from functools import partial
 from itertools import count
 
 import gemmi
@@ -9,6 +10,7 @@ import numpy as np
 from qsdb.errors import InputError
 from qsdb.sequence.alphabet import LETTERS, RESIDUE_NAMES
 from qsdb.structure import header
+from qsdb.structure.identity_pdb import pdb_identity
 from qsdb.structure.recipes import pdb_crystal_unit, pdb_recipes
 from qsdb.structure.residues import OTHER, residue_letter
 from qsdb.structure.source import Source
@@ -74,6 +76,8 @@ def _read_part(
         crystal_unit=pdb_crystal_unit(head, recipes),
         revisions=header.pdb_revisions(title),
         descriptions=header.pdb_descriptions(title),
+        component_names=header.pdb_component_names(text, len(head)),
+        identify=partial(pdb_identity, head),
         is_deposited=b"\nREVDAT" in title,
         is_obsolete=title.startswith(b"OBSLTE") or b"\nOBSLTE" in title,
         is_helical="MICROSCOPY" in dict(structure.info).get("_exptl.method", "") and bool(_HELICAL.search(head)),

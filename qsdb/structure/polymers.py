@@ -1,34 +1,49 @@
 """The polymer chains of one model: which residues make each, and what it is called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain as chained
-from itertools import count, product
+from itertools import count, groupby, product
+from operator import attrgetter
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import gemmi
 import numpy as np
 
-from qsdb.structure.atoms import parent_letter, read_residues, without_strays
+from qsdb.structure.atoms import Residues, parent_letter, read_residues, without_strays
 from qsdb.structure.boundaries import Settlement, split_chains
 from qsdb.structure.chains import Polymer, cut_chain
-from qsdb.structure.model import Chain
-from qsdb.structure.residues import OTHER, residue_letter
+from qsdb.structure.ligands import group_ligands
+from qsdb.structure.model import Chain, Ligand, Monomer
+from qsdb.structure.monomers import read_monomers
+from qsdb.structure.residues import NUCLEOTIDE, OTHER, residue_letter
 from qsdb.structure.source import Source
 
 _MIN_STRAGGLERS = 3  # residues after a chain's TER record; fewer are ligands
 
+_Others = dict[
+    tuple[str, str], list[int]
+]  # residues of no polymer, by the id that records call them by, and the author's
+
 
 @dataclass
 class Contents:
-    """A model's chains, and what assembly records need to know of them."""
+    """A model's chains and ligands, and what assembly records need to know of them."""
 
     chains: list[Chain] = field(default_factory=list)
     index_of: dict[str, int] = field(default_factory=dict)  # by the ids that records call the chains by
+    ligands: list[Ligand] = field(default_factory=list)
+    ligands_of: dict[str, list[int]] = field(default_factory=dict)  # likewise
     present: set[str] = field(default_factory=set)  # every id that has atoms, or is a ligand's or water's
     declared: set[str] = field(default_factory=set)  # every id that the file gives a sequence
     doubtful: set[int] = field(default_factory=set)  # index in `chains`
     notes: list[str] = field(default_factory=list)
+
+    def add_ligands(self, monomers: Sequence[Monomer], aliases: Iterable[str], auth_id: str, source: Source) -> None:
+        ligands = group_ligands(monomers, auth_id, source.component_names)
+        for alias in aliases:
+            self.ligands_of.setdefault(alias, []).extend(range(len(self.ligands), len(self.ligands) + len(ligands)))
+        self.ligands += ligands
 
 
 @dataclass
@@ -48,7 +63,7 @@ def read_polymers(structure: gemmi.Structure, source: Source, min_length: int, s
     if not len(structure) or not structure[0].count_atom_sites():
         return found
     parents = {each.res_id.name: each.parent_comp_id for each in source.structure.mod_residues}
-    groups = _group(structure, source, parents, found)
+    groups, others = _group(structure, source, parents, found)
     residues = read_residues(structure, source, parents)
     all_rows = [np.array(group.rows) for group in groups.values()]
     residues, strays = without_strays(residues, all_rows)
@@ -75,6 +90,7 @@ def read_polymers(structure: gemmi.Structure, source: Source, min_length: int, s
                 ]
         for each in cuts:
             each.check()
+            found.add_ligands(each.ligands, group.aliases, group.auth_chain_id, source)
             if each.is_unobserved:
                 found.notes.append(f"chain {group.auth_chain_id} is left out, since its atoms have occupancy 0")
             elif each.chain:
@@ -86,11 +102,24 @@ def read_polymers(structure: gemmi.Structure, source: Source, min_length: int, s
         if doubts:
             found.doubtful.update(range(first, len(found.chains)))
             found.notes += doubts[:3] + ([f"and {len(doubts) - 3} more such breaks"] if len(doubts) > 3 else [])
+    _add_ligands(found, residues, others, source)
     return found
 
 
-def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], found: Contents) -> dict[str, _Group]:
-    """By chain id, the residues that may be a polymer's. Fills `found.present` and `found.declared`."""
+def _add_ligands(found: Contents, residues: Residues, others: _Others, source: Source) -> None:
+    """They are read all at once, each marked by the place of its ids in `others`."""
+    places = [place for place, rows in enumerate(others.values()) for _ in rows]
+    monomers = read_monomers(residues, np.array(list(chained.from_iterable(others.values())), np.int64), places)
+    ids = list(others)
+    for place, own in groupby(monomers, attrgetter("position")):
+        alias, auth_id = ids[place]
+        found.add_ligands([each._replace(position=-1) for each in own], [alias], auth_id, source)
+
+
+def _group(
+    structure: gemmi.Structure, source: Source, parents: dict[str, str], found: Contents
+) -> tuple[dict[str, _Group], _Others]:
+    """By chain id, the residues that may be a polymer's; and the rest. Fills `found.present` and `found.declared`."""
     sequences = {entity.name: _letters(entity.full_sequence, parents) for entity in structure.entities}
     has_sequences = any(sequences.values())
     if has_sequences:
@@ -100,6 +129,9 @@ def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], 
             structure.ensure_entities()
         structure.assign_label_seq_id()
     polymers: dict[str, tuple[str, str]] = {}  # by subchain: the entity's name and its sequence
+    nucleic = {
+        each.name: each.full_sequence for each in structure.entities if NUCLEOTIDE in sequences.get(each.name, "")
+    }
     for entity in structure.entities:
         entity_name, subchains = entity.name, entity.subchains
         polymers |= dict.fromkeys(subchains, (entity_name, sequences.get(entity_name, "")))
@@ -109,6 +141,7 @@ def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], 
             found.present.update(subchains)
     groups: dict[str, _Group] = {}
     stragglers: dict[str, list[int]] = {}
+    others: _Others = {}
     row = 0
     for chain in structure[0]:
         for span in chain.subchains():
@@ -122,16 +155,21 @@ def _group(structure: gemmi.Structure, source: Source, parents: dict[str, str], 
                 # Label ids mean one chain each only in files that describe their entities.
                 chain_id = label if source.is_mmcif and (sequence or not chain.name) else chain.name
                 description = source.descriptions.get(entity_name if source.is_mmcif else chain.name, "")
-                group = groups.setdefault(chain_id, _Group(chain.name or chain_id, Polymer(sequence, description)))
+                polymer = Polymer(sequence, description, nucleic.get(entity_name, ()))
+                group = groups.setdefault(chain_id, _Group(chain.name or chain_id, polymer))
                 group.rows += rows
                 group.aliases.add(alias)
             elif not source.is_mmcif and first.het_flag == "A" and residue_letter(first.name) != OTHER:
                 stragglers.setdefault(chain.name, []).extend(rows)
+            else:
+                others.setdefault((alias, chain.name), []).extend(rows)
     for chain_id, more in stragglers.items():  # gemmi takes all that follows a chain's end for ligands
         if len(more) >= _MIN_STRAGGLERS:
             group = groups.setdefault(chain_id, _Group(chain_id, Polymer("", ""), aliases={chain_id}))
             group.rows = sorted(group.rows + more)
-    return groups
+        else:
+            others.setdefault((chain_id, chain_id), []).extend(more)
+    return groups, others
 
 
 def _letters(monomers: list[str], parents: dict[str, str]) -> str:

@@ -104,6 +104,8 @@ def _interpret(sources: list[Source], path: str, min_length: int, settlement: Se
                 entry_id=entry_id_of(path),
                 chains=tuple(contents.chains),
                 assemblies=tuple(assemblies),
+                ligands=tuple(contents.ligands),
+                identity=source.identify(contents.chains),
                 is_obsolete=source.is_obsolete,
                 pose=pose if len(alternatives) > 1 else None,
                 crystal=crystal,

@@ -12,7 +12,7 @@ import gemmi
 import numpy as np
 
 from qsdb.errors import InputError
-from qsdb.structure.model import IDENTITY, Assembly, Chain
+from qsdb.structure.model import IDENTITY, Assembly, Chain, PlacedLigands
 from qsdb.structure.operators import are_rigid, check_copies, expand
 
 _BIOLOGICAL = re.compile(r"author|software|complete|representative")
@@ -106,13 +106,17 @@ def as_matrix(transform: gemmi.Transform) -> np.ndarray:
     return np.array([[*row, shift] for row, shift in zip(transform.mat.tolist(), transform.vec.tolist(), strict=True)])
 
 
-def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[str, int]) -> Assembly:
-    """Follow a recipe. Ids that are not in `index_of` are ligands and waters."""
+def build_assembly(
+    recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[str, int], ligands_of: Mapping[str, list[int]]
+) -> Assembly:
+    """Follow a recipe. Its ids name a chain, some ligands, both or, as those of waters do, neither."""
+    ligands: dict[bytes, tuple[np.ndarray, set[int]]] = {}
     copies: dict[tuple[int, bytes], tuple[str, np.ndarray]] = {}
     asked = 0
     for ids, expression in recipe.steps:
         members = list(dict.fromkeys(index_of[name] for name in ids if name in index_of))
-        if not members:
+        own_ligands = {index for name in ids for index in ligands_of.get(name, ())}
+        if not (members or own_ligands):
             continue
         names, matrices = expand(expression, recipe.operators)
         check_copies(asked := asked + len(members) * len(names))
@@ -120,6 +124,8 @@ def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[st
             raise InputError("one of its operators is not a rigid motion")
         moved = (np.abs(matrices - IDENTITY).max(axis=(1, 2)) > 1e-4).tolist()
         for name, matrix, rounded, is_moved in zip(names, matrices, matrices.round(3) + 0.0, moved, strict=True):
+            if own_ligands:
+                ligands.setdefault(rounded.tobytes(), (matrix, set()))[1].update(own_ligands)
             for member in members:  # a copy that is listed twice is one copy
                 copy_id = f"{chains[member].chain_id}-{name}" if is_moved else chains[member].chain_id
                 copies.setdefault((member, rounded.tobytes()), (copy_id, matrix))
@@ -134,6 +140,7 @@ def build_assembly(recipe: Recipe, chains: Sequence[Chain], index_of: Mapping[st
         is_software="software" in recipe.details,
         is_helical="helical" in recipe.details,
         declared_size=recipe.declared_size,
+        ligands=tuple(PlacedLigands(matrix, np.array(sorted(own), np.int32)) for matrix, own in ligands.values()),
     )
 
 
@@ -142,7 +149,9 @@ def assembly_name(text: str) -> str:
     return text.replace("-", "_")
 
 
-def as_deposited(chains: Sequence[Chain], name: str = "1") -> Assembly:
-    """Every chain where it stands."""
+def as_deposited(chains: Sequence[Chain], name: str = "1", ligand_count: int = 0) -> Assembly:
+    """Every chain and ligand where it stands."""
     operators = np.repeat(IDENTITY[None], len(chains), axis=0)
-    return Assembly(name, np.arange(len(chains), dtype=np.int32), operators, tuple(c.chain_id for c in chains))
+    copy_ids = tuple(chain.chain_id for chain in chains)
+    ligands = (PlacedLigands(IDENTITY, np.arange(ligand_count, dtype=np.int32)),) if ligand_count else ()
+    return Assembly(name, np.arange(len(chains), dtype=np.int32), operators, copy_ids, ligands=ligands)

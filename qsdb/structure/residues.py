@@ -9,6 +9,7 @@ from qsdb.sequence.alphabet import LETTERS, RESIDUE_NAMES
 from qsdb.structure.model import ATOM_NAMES
 
 NUCLEOTIDE, OTHER = "+", "?"
+ELEMENTS = (*(gemmi.Element(number).name for number in range(119)), "D")  # as gemmi numbers them, from X
 SYNONYM = 64  # added to an atom's code where its name is not the PDB's, and gives way to one that is
 
 SIDE_CHAINS = {
@@ -54,6 +55,10 @@ _SIMULATION_NAMES = {
     }.items()
     for name in names.split()
 }
+# AMBER's terminal and RNA names, and CHARMM's. Its free bases, which share some of those, have no sugar.
+SIMULATION_BASES = {f"{kind}{base}{end}": base for kind in "DR" for base in "ACGTU" for end in "35"}
+SIMULATION_BASES |= {f"{base}{end}": base for base in "ACGU" for end in "35"} | {f"R{base}": base for base in "ACGU"}
+SIMULATION_BASES |= {"T": "T", "ADE": "A", "CYT": "C", "GUA": "G", "THY": "T", "URA": "U"}
 D_RESIDUE_NAMES = (
     *("DAL", "DAR", "DSG", "DAS", "DCY", "DGN", "DGL", "GLY", "DHI", "DIL"),
     *("DLE", "DLY", "MED", "DPN", "DPR", "DSN", "DTH", "DTR", "DTY", "DVA", "UNK"),
@@ -74,10 +79,20 @@ def residue_letter(name: str) -> str:
         return _LETTER_OF[name]
     if len(name) == 4 and name[0] in "NC" and name[1:] in _LETTER_OF:  # AMBER's terminal residues
         return _LETTER_OF[name[1:]]
+    if name in SIMULATION_BASES:
+        return NUCLEOTIDE
     known = gemmi.find_tabulated_residue(name)
     if known and known.is_amino_acid():
         return letter if (letter := known.one_letter_code.upper()) in LETTERS else "X"
     return NUCLEOTIDE if known and known.is_nucleic_acid() else OTHER
+
+
+@cache
+def is_plain_amino_acid(name: str) -> bool:
+    """Whether a name says no more than its letter does: one of the twenty, of either hand, or UNK."""
+    name = name.upper()
+    is_terminal = len(name) == 4 and name[0] in "NC" and name[1:] in _LETTER_OF
+    return is_terminal or (name in _LETTER_OF and name not in ("SEC", "PYL"))
 
 
 def packed(name: str) -> int:

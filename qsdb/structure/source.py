@@ -1,12 +1,14 @@
 """What a file gives, in either format, before its chains are told apart."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import gemmi
 import numpy as np
 
+from qsdb.structure.identity import Identity
+from qsdb.structure.model import Chain
 from qsdb.structure.recipes import Recipe
 
 MAX_ATOMS = 20_000_000
@@ -22,6 +24,8 @@ class Source:
     crystal_unit: Recipe | None  # the asymmetric unit in the crystal's frame, where operators give it
     revisions: list[date]
     descriptions: Mapping[str, str]  # by entity id in mmCIF, by chain id in PDB format
+    component_names: Mapping[str, str]  # of ligands, by component id
+    identify: Callable[[Sequence[Chain]], Identity]  # what the header says of the chains, once they are known
     is_deposited: bool  # it has records that only the archive's curators add
     is_obsolete: bool
     is_helical: bool  # a helical reconstruction

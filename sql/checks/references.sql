@@ -13,4 +13,14 @@ select 'assembly_chains', assembly_id from assembly_chains anti join chains usin
 union all
 select 'assembly_edges', interface_id from assembly_edges anti join interface_contacts using (interface_id)
 union all
-select 'interface_contacts', entry_id from interface_contacts anti join entries using (entry_id);
+select 'interface_contacts', entry_id from interface_contacts anti join entries using (entry_id)
+union all
+select 'ligands', ligand_id from ligands anti join ligand_residues using (ligand_id)
+union all
+select 'assembly_ligands', assembly_id
+from (select assembly_id, entry_id, unnest(ligand_indexes) as ligand_index from assembly_ligands)
+anti join ligands using (entry_id, ligand_index)
+union all
+select 'chain_proteins', entry_id from chain_proteins anti join chains using (entry_id, chain_id)
+union all
+select 'chain_proteins', accession from chain_proteins anti join proteins using (accession);

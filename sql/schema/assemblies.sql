@@ -14,7 +14,9 @@ create table if not exists assemblies (
     peptide_count integer not null,
     nucleic_acid_count integer not null,
     trace_count integer not null,
-    declared_size integer
+    declared_size integer,
+    composition varchar,
+    pseudo_symmetry varchar
 );
 
 comment on table assemblies is 'One row per biological assembly, monomers too.';
@@ -34,3 +36,5 @@ comment on column assemblies.peptide_count is 'Copies of chains of under 20 obse
 comment on column assemblies.nucleic_acid_count is 'Copies of DNA and RNA chains.';
 comment on column assemblies.trace_count is 'Copies of Cα traces.';
 comment on column assemblies.declared_size is 'The number of polymer chains that the file itself gives.';
+comment on column assemblies.composition is 'The label to show people: the stoichiometry and the other polymers, as A2 + DNA2, A + peptide or 12 traces.';
+comment on column assemblies.pseudo_symmetry is 'The point group if homologous chains are taken as alike and a few odd ones set aside, as D2 for haemoglobin; null unless it is higher than symmetry.';

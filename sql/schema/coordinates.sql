@@ -13,7 +13,7 @@ create table if not exists coordinates (
     b_factors integer[] not null
 );
 
-comment on table coordinates is 'One row per chain of amino acids: its residues and heavy atoms as lists. The views residues and atoms unpack them.';
+comment on table coordinates is 'One row per chain of amino acids or nucleotides: its residues and heavy atoms as lists. The views residues and atoms unpack them.';
 comment on column coordinates.entry_id is 'The entry.';
 comment on column coordinates.chain_index is 'The chain.';
 comment on column coordinates.positions is 'For each observed residue, its index in the sequence, from 0.';

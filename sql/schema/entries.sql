@@ -12,7 +12,8 @@ create table if not exists entries (
     ncs_operators double[],
     source varchar not null,
     sha256 varchar not null,
-    is_obsolete boolean
+    is_obsolete boolean,
+    ph double
 );
 
 comment on table entries is 'One row per entry.';
@@ -30,3 +31,4 @@ comment on column entries.ncs_operators is 'The 3 × 4 matrices that complete th
 comment on column entries.source is 'The path of the file that it was read from.';
 comment on column entries.sha256 is 'The hash of that file.';
 comment on column entries.is_obsolete is 'Whether its file says that it is withdrawn or superseded. If so it is in no cluster, statistic or lookup.';
+comment on column entries.ph is 'Of the crystal''s growth, or of the sample.';

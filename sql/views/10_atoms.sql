@@ -19,7 +19,8 @@ select
     residue_index::integer + 1 as position,
     string_split(
         'N CA C O CB CG CG1 CG2 OG OG1 SG CD CD1 CD2 ND1 ND2 OD1 OD2 SD '
-        || 'CE CE1 CE2 CE3 NE NE1 NE2 OE1 OE2 CH2 NH1 NH2 OH CZ CZ2 CZ3 NZ OXT',
+        || 'CE CE1 CE2 CE3 NE NE1 NE2 OE1 OE2 CH2 NH1 NH2 OH CZ CZ2 CZ3 NZ OXT '
+        || 'OP3 P OP1 OP2 O5'' C5'' C4'' O4'' C3'' O3'' C2'' O2'' C1'' N9 C8 N7 C5 C7 C6 N6 O6 N1 C2 N2 O2 N3 C4 N4 O4',
         ' '
     )[name_index + 1] as atom_name,
     (origin[1] + sum(x_step) over earlier) / 1000 as x,
@@ -34,7 +35,7 @@ comment on view atoms is 'One row per heavy atom of a deposited chain. Filter it
 comment on column atoms.entry_id is 'The entry.';
 comment on column atoms.chain_id is 'The chain.';
 comment on column atoms.position is 'The place of its residue in the deposited sequence, from 1.';
-comment on column atoms.atom_name is 'Its name in the parent amino acid.';
+comment on column atoms.atom_name is 'Its name in the parent amino acid or nucleotide.';
 comment on column atoms.x is 'In Å, as deposited.';
 comment on column atoms.y is 'In Å.';
 comment on column atoms.z is 'In Å.';

@@ -23,7 +23,7 @@ clustered as (
         trace_count = 0 as has_vote,
         oligomeric_state,
         stoichiometry,
-        composition,
+        compositions.composition,
         qs_cluster as geometry
     from assemblies
     join entries using (entry_id)

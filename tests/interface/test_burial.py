@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from qsdb.interface import burial
 from qsdb.interface.burial import bury
 from qsdb.interface.surface import chain_surface
-from qsdb.structure.chains import beta_carbons
+from qsdb.structure.amino_acids import beta_carbons
 from qsdb.structure.model import ATOM_NAMES, IDENTITY, Chain
 
 

@@ -1,4 +1,4 @@
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -22,9 +22,10 @@ def assert_same(found, expected):
         assert found == expected
 
 
-@pytest.mark.parametrize("entry_id", ["1bd2", "1lzh", "3nap", "7ddo", "4e43"])
+@pytest.mark.parametrize("entry_id", ["1bd2", "1lzh", "3nap", "7ddo", "4e43", "1a8o", "4zmj"])
 def test_a_stored_entry_is_what_its_file_gave(sample_db, sample_structure, entry_id):
-    assert_same(load_structures(qsdb.open(sample_db).connection, [entry_id])[entry_id], sample_structure(entry_id))
+    stored = load_structures(qsdb.open(sample_db).connection, [entry_id])[entry_id]
+    assert_same(stored, replace(sample_structure(entry_id), identity=None))
 
 
 @pytest.mark.parametrize("entry_id", ["3kpr", "3nap", "1ubi"])

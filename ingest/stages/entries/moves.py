@@ -48,7 +48,7 @@ def follow_moves(stored: Sequence[Stored], newcomers: Iterable[str], request: Re
     by_folder = defaultdict(list)
     for match in _matches(absent, newcomers, request):
         by_folder[match.folders[0]].append(match)
-    homes = {}
+    homes: dict[str, str] = {}
     for old, matches in sorted(by_folder.items()):
         new = matches[0].folders[1]
         held = [each for each in absent if each.home.startswith(old + os.sep)]

@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict
 
 from qsdb.errors import InputError
-from qsdb.store.rows import Row, coordinates_row, interface_id, interface_row, sequence_id
+from qsdb.store.rows import Row, coordinates_row, interface_id, interface_row, ligand_id, monomer_row, sequence_id
 from qsdb.structure.composition import is_unidentified
 from qsdb.structure.contacts import InterfaceFinder
+from qsdb.structure.identity import Identity
+from qsdb.structure.labels import composition
+from qsdb.structure.ligands import touched_chains
 from qsdb.structure.model import Assembly, Structure, why_left_out
 from qsdb.structure.quaternary import describe_assembly
 
@@ -33,6 +36,7 @@ def entry_rows(structure: Structure, path: str, sha256: str) -> dict[str, list[R
             "source": path,
             "sha256": sha256,
             "is_obsolete": structure.is_obsolete,
+            "ph": structure.identity and structure.identity.ph,
         }
     )
     for index, chain in enumerate(structure.chains):
@@ -49,16 +53,26 @@ def entry_rows(structure: Structure, path: str, sha256: str) -> dict[str, list[R
                 "residue_count": len(chain.positions),
                 "atom_count": len(chain.xyz),
                 "radius": chain.radius,
+                "nucleotides": chain.nucleotides or None,
+                "is_dna": chain.is_dna if chain.nucleotides else None,
             }
         )
+        rows["modified_residues"] += (
+            {"entry_id": entry_id, "chain_id": chain.chain_id, "position": each.position + 1, **monomer_row(each)}
+            for each in chain.modified
+        )
+        if len(chain.xyz):
+            rows["coordinates"].append(coordinates_row(entry_id, index, chain))
         if identifier:
             is_identified = not is_unidentified(chain.sequence)
             rows["sequences"].append(
                 {"sequence_id": identifier, "sequence": chain.sequence, "is_identified": is_identified}
             )
-            rows["coordinates"].append(coordinates_row(entry_id, index, chain))
-        if chain.kind != "protein":
+        if chain.kind not in ("protein", "nucleic_acid"):
             skip(f"{entry_id}:{chain.chain_id}", "chain", f"not scored: {why_left_out(chain)}")
+    _add_ligands(rows, structure)
+    if structure.identity:
+        _add_identity(rows, entry_id, structure.identity)
     for note in structure.notes:
         skip(entry_id, "note", note)
     for name, reason in structure.left_out:
@@ -73,6 +87,53 @@ def entry_rows(structure: Structure, path: str, sha256: str) -> dict[str, list[R
         interface_row(entry_id, *item, structure.chains) for item in enumerate(finder.interfaces)
     ]
     return rows
+
+
+def _add_identity(rows: dict[str, list[Row]], entry_id: str, identity: Identity) -> None:
+    rows["chain_proteins"] += (
+        {
+            "entry_id": entry_id,
+            "chain_id": each.chain_id,
+            "accession": each.protein.accession,
+            "chain_start": each.start + 1,
+            "chain_end": each.stop,
+            "uniprot_start": each.uniprot_start,
+            "uniprot_end": each.uniprot_end,
+            "isoform": each.isoform,
+            "is_fusion_partner": each.is_fusion_partner,
+            "name": each.protein.name or None,
+            "organism": each.protein.organism,
+            "taxon_id": each.protein.taxon_id,
+            "ec": each.protein.ec,
+        }
+        for each in identity.stretches
+    )
+    rows["mutations"] += (
+        {"entry_id": entry_id, **vars(each), "position": None if each.position is None else each.position + 1}
+        for each in identity.mutations
+    )
+
+
+def _add_ligands(rows: dict[str, list[Row]], structure: Structure) -> None:
+    touches = touched_chains(structure.ligands, structure.chains).tolist()
+    for index, (ligand, counts) in enumerate(zip(structure.ligands, touches, strict=True)):
+        key = {"ligand_id": ligand_id(structure.entry_id, index), "entry_id": structure.entry_id}
+        rows["ligands"].append(
+            {
+                **key,
+                "ligand_index": index,
+                "component_id": ligand.residues[0].name,
+                "name": ligand.name or None,
+                "kind": ligand.kind,
+                "auth_chain_id": ligand.auth_chain_id,
+                "auth_number": ligand.residues[0].auth_number,
+                "atom_count": sum(len(each.atom_names) for each in ligand.residues),
+                "chain_ids": [chain.chain_id for chain, count in zip(structure.chains, counts, strict=True) if count],
+            }
+        )
+        rows["ligand_residues"] += (
+            {**key, "residue_index": k, **monomer_row(each)} for k, each in enumerate(ligand.residues)
+        )
 
 
 def _add_assembly(
@@ -90,6 +151,7 @@ def _add_assembly(
             "oligomeric_state": found.state,
             "stoichiometry": found.stoichiometry,
             "symmetry": found.symmetry,
+            "pseudo_symmetry": found.pseudo_symmetry,
             "is_author": assembly.is_author,
             "is_software": assembly.is_software,
             "is_helical": found.is_helical,
@@ -98,7 +160,12 @@ def _add_assembly(
             "nucleic_acid_count": kinds["nucleic_acid"],
             "trace_count": kinds["trace"],
             "declared_size": assembly.declared_size,
+            "composition": composition(found.stoichiometry, [chains[k] for k in members], is_helical=found.is_helical),
         }
+    )
+    rows["assembly_ligands"] += (
+        {**key, "operator_index": k, "operator": operator.ravel().tolist(), "ligand_indexes": indexes.tolist()}
+        for k, (operator, indexes) in enumerate(assembly.ligands)
     )
     types = dict(zip(copies, found.types.tolist(), strict=True))
     rows["assembly_chains"] += (

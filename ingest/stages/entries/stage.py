@@ -1,6 +1,7 @@
 """The ingest stage: each file's entry, with its chains, assemblies and their contacts."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -16,10 +17,11 @@ _OF_ENTRIES = [
     Table(name, "entry_id")
     for name in (
         *("entries", "chains", "coordinates", "assemblies", "assembly_chains", "assembly_edges"),
+        *("modified_residues", "ligands", "ligand_residues", "assembly_ligands", "chain_proteins", "mutations"),
         *("interface_contacts", "skipped", "build.readings"),
     )
 ]
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "item": pl.String,
     "inputs": pl.String,
     "cost": pl.Int64,

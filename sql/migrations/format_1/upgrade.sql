@@ -1,8 +1,23 @@
 -- From format 1 to format 2. The schema's files then add the tables that start empty.
 alter table entries add column is_obsolete boolean default false;
 alter table entries alter column is_obsolete drop default;
+alter table entries add column ph double;
+alter table chains add column nucleotides varchar;
+alter table chains add column is_dna boolean;
+alter table assemblies add column composition varchar;
+alter table assemblies add column pseudo_symmetry varchar;
 alter table interface_scores alter column log_odds drop not null;
 alter table interface_scores add column unjudged_reason varchar;
+
+-- Until an entry is read again, it is not known which of its nucleic acids are DNA.
+update assemblies
+set composition = concat_ws(
+    ' + ',
+    stoichiometry,
+    case nucleic_acid_count when 0 then null when 1 then 'nucleic acid' else nucleic_acid_count || ' nucleic acids' end,
+    case peptide_count when 0 then null when 1 then 'peptide' else peptide_count || ' peptides' end,
+    case trace_count when 0 then null when 1 then 'trace' else trace_count || ' traces' end
+);
 
 create schema if not exists build;
 

@@ -1,0 +1,41 @@
+"""Comparing two structures atom for atom."""
+
+import gemmi
+import numpy as np
+from scipy.spatial import KDTree
+
+
+def expanded(path, name):
+    """An assembly as gemmi makes it; the deposited atoms if the file has no records."""
+    structure = gemmi.read_structure(str(path))
+    present = {residue.subchain for chain in structure[0] for residue in chain}
+    for assembly in structure.assemblies:
+        for generator in assembly.generators:
+            generator.subchains = [each for each in generator.subchains if each in present]
+            generator.chains = [each for each in generator.chains if structure[0].find_chain(each)]
+    if structure.assemblies:
+        del structure[1:]
+        structure.transform_to_assembly(name, gemmi.HowToNameCopiedChain.AddNumber, merge_dist=0)
+    return structure
+
+
+def heavy_atoms(structure):
+    """The element and place of each observed heavy atom of the first model, in its first conformer, but for water."""
+    del structure[1:]
+    structure.remove_waters()
+    structure.remove_hydrogens()
+    if any(residue[0].occ for chain in structure[0] for residue in chain if len(residue)):
+        structure = gemmi.Selection(";q>0").copy_structure_selection(structure)
+        structure.remove_empty_chains()
+    structure.remove_alternative_conformations()
+    atoms = [site.atom for site in structure[0].all()]
+    return np.array([[100 * atom.element.atomic_number, *atom.pos.tolist()] for atom in atoms]).reshape(-1, 4)
+
+
+def unmatched(first, second):
+    """How many atoms of each have none of the same element within 0.01 Å in the other."""
+    return tuple(int((KDTree(b).query(a)[0] > 0.01).sum()) for a, b in ((first, second), (second, first)))
+
+
+def same_atoms(first, second):
+    return len(first) == len(second) and unmatched(first, second) == (0, 0)
