@@ -4,12 +4,15 @@ A file where a folder should be stands for a read-only place, since permissions 
 """
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import qsdb
 from qsdb.scoring.problem import inverted
 
 SOURCE = """
@@ -78,6 +81,35 @@ def test_with_a_read_only_install_and_home_only_a_private_folder_is_used(machine
     machine.private.chmod(0o700)
     path.chmod(0o666)
     assert machine.run() == "unchecked compiled"
+
+
+@pytest.mark.usefixtures("sample_db")  # which compiles the kernels that this test borrows, to save time
+def test_score_and_build_work_with_a_read_only_install_and_home(machine, sample_file):
+    root, package = Path(qsdb.__file__).parents[1], machine.install / "qsdb"
+    machine.private.mkdir(0o700)
+    for name, target in (("qsdb", package), ("ingest", package / "ingest"), ("sql", package / "sql")):
+        shutil.copytree(root / name, target, ignore=shutil.ignore_patterns("__pycache__"))
+        for compiled in (root / name).rglob("*.kernel"):
+            shutil.copy(compiled, machine.private)
+    for folder in [package, *filter(Path.is_dir, package.rglob("*"))]:
+        (folder / "__pycache__").touch()
+    machine.home.rmdir()
+    machine.home.touch()
+    for compiled in machine.private.glob("components.*"):
+        compiled.unlink()
+
+    def qsdb_command(*arguments):
+        variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+        variables |= {"HOME": str(machine.home), "XDG_CACHE_HOME": "", "TMPDIR": str(machine.temporary)}
+        command = [sys.executable, "-m", "qsdb", *map(str, arguments)]
+        return subprocess.check_output(command, cwd=machine.install, env=variables, text=True)
+
+    dimers = sample_file("1hvr"), sample_file("4e43")
+    assert "1.000" in qsdb_command("score", dimers[0], dimers[0])
+    assert list(machine.private.glob("components.*"))
+    qsdb_command("build", *dimers, "--db", machine.temporary / "qsdb.duckdb", "--jobs", 1)
+    with qsdb.open(machine.temporary / "qsdb.duckdb") as database:
+        assert len(database.sql("from qs_scores")) == 1
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can give a folder away")
