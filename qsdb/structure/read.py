@@ -65,8 +65,10 @@ def _parse(data: bytes, path: str) -> list[Source]:
         raise InputError("it is a zip archive; end its name with .zip")
     if len(data) > MAX_ATOMS and data.count(b"\n") > MAX_ATOMS:
         raise InputError(f"it is over the limit of {MAX_ATOMS:,} atoms or other lines")
+    if b"\x1b" in data and b"\x1b[" in data:
+        raise InputError("it holds a terminal's colour codes; save it again as plain text")
     if not data.isascii():
-        if odd := re.search(rb"(?m)^(?:ATOM|HETATM)[^\r\n]*[\x80-\xff]", data):
+        if odd := re.search(rb"(?m)^(?:ATOM|HETATM|SEQRES|CRYST1)[^\r\n]*[\x80-\xff]", data):
             line = data.count(b"\n", 0, odd.start()) + 1
             raise InputError(f"line {line} has a character that is not ASCII, such as a no-break space; retype it")
         data = data.decode(errors="replace").encode()

@@ -250,6 +250,8 @@ def test_a_member_of_an_archive_can_be_named(dimer, tmp_path):
         ("x.bcif", b"\x83\xabmmtfVersion\xa31.0", "MMTF.*mmCIF"),
         ("x.bcif", b"\x83\xaadataBlocks\x91", "damaged BinaryCIF"),
         ("conf", "Protein\n    1\n    1ALA      N    1   1.000   1.000   1.000\n", "GRO.*editconf"),
+        ("x.pdb", "\x1b[31mATOM      1  N   ALA A   1\x1b[0m\n", "colour codes"),
+        ("x.pdb", "HEADER\nSEQRES   1 A    2 \u00a0ALA GLY\n", "line 2 .* no-break space"),
         ("x.cif", "data_x\nloop_\n_atom_site.Cartn_x\n1.0\n", r"column _atom_site\.Cartn_y"),
     ],
 )

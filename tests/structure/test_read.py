@@ -274,3 +274,8 @@ def test_a_table_that_follows_an_unused_one_is_kept(sample_file, sample_structur
     edited, count = re.subn(r"# \n(?=loop_\n_atom_site\.)", unused, text)
     assert count == 1
     assert_same_atoms(parse(edited), sample_structure("1a8o"))
+
+
+def test_a_revision_that_mentions_seqres_does_not_end_the_header(sample_file, sample_structure):
+    text = re.sub(r"(\nREVDAT.{33}).{6}", r"\1SEQRES", text_of(sample_file("1hvr")), count=1)
+    assert parse(text).release_date == sample_structure("1hvr").release_date
