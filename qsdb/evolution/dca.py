@@ -53,7 +53,8 @@ class PseudoLikelihood:
 
     def __init__(self, rows: np.ndarray, weights: np.ndarray) -> None:
         depth, length = rows.shape
-        self.rows, self.weights = rows, weights.astype(np.float32)
+        self.rows = rows
+        self.weights = weights.astype(np.float32)
         self.frequencies = (count_states(rows, weights) / weights.sum()).astype(np.float32)
         self.penalty = PAIR_PENALTY * max(length - 1, 1) / 2  # each coupling is fitted twice
         # A column's commonest state is implied by the others, which leaves about half as many terms to add.
@@ -78,7 +79,8 @@ class PseudoLikelihood:
         """The loss and its gradient. A sequence with a gap in a column is not asked to predict it."""
         length = len(self.commonest)
         common = np.arange(length), self.commonest
-        couplings, fields = parameters[:-1].reshape(length, STATES, -1), parameters[-1]
+        couplings = parameters[:-1].reshape(length, STATES, -1)
+        fields = parameters[-1]
         relative = (couplings - couplings[common][:, None]).reshape(length * STATES, -1)
         odds = _sparse_product(*self.by_sequence, relative)
         odds += fields - self.frequencies.ravel() @ relative
@@ -111,7 +113,8 @@ def minimise(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], x: np.ndarr
             return moved
         x, value, gradient = moved, new_value, new_gradient
         history.append((step, change, bend))
-        step, shares = -gradient, []
+        step = -gradient
+        shares = []
         for past_step, past_change, past_bend in reversed(history):
             shares.append(_dot(past_step, step) / past_bend)
             step -= shares[-1] * past_change
@@ -128,7 +131,8 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
 @kernel
 def _sparse_product(starts: np.ndarray, members: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Row r is the sum of the rows members[starts[r]:starts[r + 1]] of `matrix`."""
-    product, ones = np.zeros((len(starts) - 1, matrix.shape[1]), np.float32), np.ones(len(matrix), np.float32)
+    product = np.zeros((len(starts) - 1, matrix.shape[1]), np.float32)
+    ones = np.ones(len(matrix), np.float32)
     for r in range(len(product)):
         add_rows(matrix, members[starts[r] : starts[r + 1]], ones, product[r])
     return product
@@ -141,7 +145,8 @@ def _to_residuals(odds: np.ndarray, observed: np.ndarray, weights: np.ndarray) -
     for n in range(len(observed)):
         row = odds[n]
         for i in range(observed.shape[1]):
-            state, total = observed[n, i], np.float32(0)
+            state = observed[n, i]
+            total = np.float32(0)
             for a in range(ACIDS):
                 total += row[i * ACIDS + a]
             weight = weights[n] if state != GAP else np.float32(0)

@@ -94,9 +94,11 @@ def _count_neighbours(columns: np.ndarray, floors: np.ndarray, counts: np.ndarra
     """Add to counts[r] each sequence's neighbours with over floors[r] matches, a cached block of them at a time."""
     length, depth = columns.shape
     for start in range(0, depth, 2048):
-        block, matches = columns[:, start : start + 2048].copy(), np.zeros(2048, np.int16)
+        block = columns[:, start : start + 2048].copy()
+        matches = np.zeros(2048, np.int16)
         for n in range(start + 1, depth):
-            size, own = min(n - start, 2048), columns[:, n]
+            size = min(n - start, 2048)
+            own = columns[:, n]
             for i in range(0, length, 8):
                 states = own[i], own[i + 1], own[i + 2], own[i + 3], own[i + 4], own[i + 5], own[i + 6], own[i + 7]
                 for m in range(size):
@@ -105,7 +107,9 @@ def _count_neighbours(columns: np.ndarray, floors: np.ndarray, counts: np.ndarra
                         same = np.uint8(same + (block[np.uint32(i + k), m] == states[k]))
                     matches[m] += same
             for r in range(len(floors)):
-                floor, earlier, found = floors[r], counts[r, start:], np.int32(0)
+                floor = floors[r]
+                earlier = counts[r, start:]
+                found = np.int32(0)
                 for m in range(size):
                     is_close = np.int32(matches[m] > floor)
                     earlier[m] += is_close

@@ -79,7 +79,9 @@ class Evidence:
     """Alignments, matched to chains by sequence. The work for a sequence, or a pair of them, is done once."""
 
     def __init__(self, alignments: Sequence[Alignment], *, method: str = "psicov", seed: int = 0) -> None:
-        self.alignments, self.method, self.seed = tuple(alignments), method, seed
+        self.alignments = tuple(alignments)
+        self.method = method
+        self.seed = seed
         self._placements = lru_cache(1024)(self._find_placements)
         self._conservation = lru_cache(256)(lambda alignment, *span: conservation(alignment.crop(slice(*span))))
         self._couplings = lru_cache(64)(self._find_couplings)

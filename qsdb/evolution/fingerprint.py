@@ -70,12 +70,14 @@ def conservation(alignment: Alignment) -> Conservation:
     distinct = np.array(list({alignment.rows[n].tobytes(): n for n in covering}.values()), int)
     levels = np.searchsorted(THRESHOLDS, alignment.identities[distinct] + 1e-9) - 1
     counts = _count_by_level(alignment.rows[distinct], levels)[::-1].cumsum(axis=0)[::-1]
-    depths, acids = counts[:, 0].sum(axis=1), counts[:, :, :GAP]
+    depths = counts[:, 0].sum(axis=1)
+    acids = counts[:, :, :GAP]
     background = np.maximum(acids[0].sum(axis=0), 1) / (acids[0].sum() + GAP)
     occupancy = acids.sum(axis=2)
     shares = acids / np.maximum(occupancy, 1)[:, :, None]
     # Relative entropy is cross-entropy less entropy, so the cross-entropy is its ceiling.
-    entropy, cross_entropy = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=2), -shares @ np.log(background)
+    entropy = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=2)
+    cross_entropy = -shares @ np.log(background)
     is_known = (depths[:, None] >= MIN_SEQUENCES) & (occupancy >= MIN_OCCUPANCY * depths[:, None])
     return Conservation(np.where(is_known, entropy / np.maximum(cross_entropy, 1e-9), np.nan), depths)
 
@@ -104,7 +106,8 @@ def core_contrast(residues: Conservation, weights: np.ndarray, is_free: np.ndarr
     """
     is_known = ~np.isnan(residues.variability)
     is_scored = _has_evidence(is_known[:, weights > 0], is_known[:, is_free])
-    values, is_known = np.nan_to_num(residues.variability[is_scored]), is_known[is_scored]
+    values = np.nan_to_num(residues.variability[is_scored])
+    is_known = is_known[is_scored]
     mean, square = (values**power @ is_free / is_known[:, is_free].sum(axis=1) for power in (1, 2))
     spread = np.sqrt(np.maximum(square - mean**2, 0)) + 0.02  # a surface that hardly varies gives no large score
     return (values @ weights / (is_known @ weights) - mean) / spread
@@ -119,7 +122,8 @@ def residue_distances(xyz: np.ndarray, atom_starts: np.ndarray) -> np.ndarray:
     """(R, R) float32: between the closest atoms; residue r owns xyz[atom_starts[r]:atom_starts[r + 1]]."""
     size = len(atom_starts) - 1
     x, y, z = xyz[:, 0].astype(np.float32), xyz[:, 1].astype(np.float32), xyz[:, 2].astype(np.float32)
-    distances, nearest = np.zeros((size, size), np.float32), np.empty(len(xyz), np.float32)
+    distances = np.zeros((size, size), np.float32)
+    nearest = np.empty(len(xyz), np.float32)
     for r in range(size):
         nearest[: atom_starts[r]] = 1e12
         for a in range(atom_starts[r], atom_starts[r + 1]):
@@ -200,14 +204,16 @@ def _count_by_level(rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
 @kernel
 def _connecting_distance(distances: np.ndarray) -> float:
     """The least cut-off that connects all residues: the longest edge of their minimum spanning tree."""
-    reach, is_joined = distances[0].copy(), np.zeros(len(distances), np.bool_)
+    reach = distances[0].copy()
+    is_joined = np.zeros(len(distances), np.bool_)
     longest = 0.0
     for _ in range(len(distances)):
         nearest = -1
         for r in range(len(distances)):
             if not is_joined[r] and (nearest < 0 or reach[r] < reach[nearest]):
                 nearest = r
-        longest, is_joined[nearest] = max(longest, reach[nearest]), True
+        longest = max(longest, reach[nearest])
+        is_joined[nearest] = True
         for r in range(len(distances)):
             reach[r] = min(reach[r], distances[nearest, r])
     return longest
@@ -217,15 +223,19 @@ def _connecting_distance(distances: np.ndarray) -> float:
 def _grow(is_adjacent: np.ndarray, size: int, draws: np.ndarray) -> np.ndarray:
     """Breadth first. A patch's two draws, from [0, 1), pick its first residue and where its scans start."""
     count = len(is_adjacent)
-    patches, queue = np.zeros((len(draws), count), np.bool_), np.empty(count, np.int64)
+    patches = np.zeros((len(draws), count), np.bool_)
+    queue = np.empty(count, np.int64)
     for p in range(len(draws)):
-        queue[0], offset, members = int(draws[p, 0] * count), int(draws[p, 1] * count), 1
+        queue[0] = int(draws[p, 0] * count)
+        offset = int(draws[p, 1] * count)
+        members = 1
         patches[p, queue[0]] = True
         for head in range(size):
             for k in range(offset - count, offset):
                 if members == size:
                     break
                 if is_adjacent[queue[head], k] and not patches[p, k]:
-                    patches[p, k], queue[members] = True, k
+                    patches[p, k] = True
+                    queue[members] = k
                     members += 1
     return patches

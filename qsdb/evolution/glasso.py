@@ -32,11 +32,14 @@ def sparse_inverse(covariance: np.ndarray, groups: np.ndarray, penalty: float) -
 @kernel
 def _blocks(covariance: np.ndarray, penalty: float) -> np.ndarray:
     size = len(covariance)
-    labels, queue = np.full(size, -1), np.empty(size, np.int64)
+    labels = np.full(size, -1)
+    queue = np.empty(size, np.int64)
     for seed in range(size):
         if labels[seed] >= 0:
             continue
-        labels[seed], queue[0], waiting = seed, seed, 1
+        labels[seed] = seed
+        queue[0] = seed
+        waiting = 1
         while waiting:
             waiting -= 1
             row = covariance[queue[waiting]]
@@ -51,7 +54,8 @@ def _blocks(covariance: np.ndarray, penalty: float) -> np.ndarray:
 def _submatrix(matrix: np.ndarray, members: np.ndarray) -> np.ndarray:
     part = np.empty((len(members), len(members)), np.float32)
     for a in range(len(members)):
-        source, target = matrix[members[a]], part[a]
+        source = matrix[members[a]]
+        target = part[a]
         for b in range(len(members)):
             target[b] = source[np.uint32(members[b])]
     return part
@@ -61,7 +65,8 @@ def _submatrix(matrix: np.ndarray, members: np.ndarray) -> np.ndarray:
 def _solve(sample: np.ndarray, groups: np.ndarray, penalty: float) -> np.ndarray:
     """Regress each variable on the others in turn, until the estimated covariance stops changing."""
     size = len(sample)
-    estimate, slopes = sample.copy(), np.zeros((size, size), np.float32)
+    estimate = sample.copy()
+    slopes = np.zeros((size, size), np.float32)
     for j in range(size):
         estimate[j, j] += penalty
     fitted = np.empty(size, np.float32)
@@ -129,7 +134,8 @@ def _descend(
     size = len(active)
     own, residual, inverse = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
     for a in range(size):
-        own[a], inverse[a] = slopes[active[a]], np.float32(1) / gram[a, a]
+        own[a] = slopes[active[a]]
+        inverse[a] = np.float32(1) / gram[a, a]
     for a in range(size):
         left = target[active[a]]
         for b in range(size):
@@ -142,7 +148,8 @@ def _descend(
             slope = (free - min(max(free, -penalty), penalty)) * inverse[a]
             move = slope - own[a]
             if abs(move) > step / 8:
-                own[a], largest = slope, max(largest, abs(move))
+                own[a] = slope
+                largest = max(largest, abs(move))
                 for b in range(size):
                     residual[b] -= move * gram[a, b]
         if largest < step:

@@ -52,7 +52,8 @@ def lowest_eigenvalue(rows: np.ndarray, shares: np.ndarray, frequencies: np.ndar
     for step in range(len(basis)):
         basis[step] = vector / np.linalg.norm(vector)
         x = basis[step].reshape(frequencies.shape)
-        sums, means = x.sum(axis=1, keepdims=True), (frequencies * x).sum(axis=1, keepdims=True)
+        sums = x.sum(axis=1, keepdims=True)
+        means = (frequencies * x).sum(axis=1, keepdims=True)
         image = _times_counts(rows, shares, x) + pseudocount * (sums.sum() - sums + STATES * x)
         images[step] = (image - frequencies * (means.sum() - means + frequencies * x)).ravel()
         vector = images[step] - (basis @ images[step]) @ basis
@@ -90,7 +91,8 @@ def _times_counts(rows: np.ndarray, shares: np.ndarray, vector: np.ndarray) -> n
 def _covariance(
     variables: np.ndarray, shares: np.ndarray, frequencies: np.ndarray, columns: np.ndarray, pseudocount: float
 ) -> np.ndarray:
-    size, (depth, length) = len(frequencies), variables.shape
+    size = len(frequencies)
+    depth, length = variables.shape
     matrix = np.zeros((size, size), np.float32)
     together, column = np.empty(size + length), np.empty(depth, np.uint16)
     first = 0
@@ -102,7 +104,8 @@ def _covariance(
         together[:] = pseudocount
         for n in range(depth):
             if column[n] == a:
-                share, row = shares[n], variables[n]
+                share = shares[n]
+                row = variables[n]
                 for j in range(columns[a]):
                     together[row[j]] += share
         for b in range(first):

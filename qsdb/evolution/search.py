@@ -146,7 +146,9 @@ def _covering(query: str, name: str, hits: list[Row], coverage: float) -> Alignm
 
 def _scan(profile: pyhmmer.plan7.HMM, database: PathLike, threads: int) -> tuple[list[Any], DigitalSequenceBlock, int]:
     """The database's hits, best first, their sequences, and its number of sequences."""
-    hits, candidates, size = [], DigitalSequenceBlock(_AMINO), 0
+    hits = []
+    candidates = DigitalSequenceBlock(_AMINO)
+    size = 0
     for block in _blocks(database, BLOCK_RESIDUES):
         found = _search(profile, block, threads)
         names = {hit.name for hit in found}

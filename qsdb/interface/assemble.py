@@ -50,7 +50,8 @@ def assemble(
     proteins = _proteins(chains, np.unique(lattice.chains).tolist())
     classes = _equivalence_classes(chains, interfaces, proteins)
     graph = _Graph(lattice, classes, areas)
-    odds, log_odds = {}, log_odds + SHIFT + LARGE_WEIGHT * np.log(np.maximum(areas / LARGE_AREA, 1))
+    odds = {}
+    log_odds = log_odds + SHIFT + LARGE_WEIGHT * np.log(np.maximum(areas / LARGE_AREA, 1))
     for group in np.unique(classes[lattice.edges[:, 2]]).tolist():
         members = np.flatnonzero(classes == group).tolist()
         having = {index for k in members for index in (interfaces[k].chain_a, interfaces[k].chain_b)}
@@ -60,7 +61,8 @@ def assemble(
     chosen = _best_choice(graph, odds)
     while (joins := _joins(graph, chosen, odds)) and max(joins.values()) > 0:
         best = max(joins, key=joins.__getitem__)
-        chosen, odds[best] = chosen | {best}, joins[best]
+        chosen = chosen | {best}
+        odds[best] = joins[best]
     pieces = graph.pieces(chosen) or []
     certainty = _certainty(graph, chosen, odds | joins)
     pieces.sort(key=lambda piece: -sum(len(chains[lattice.chains[copy]].cb) for copy, _ in piece))
@@ -78,17 +80,20 @@ class _Graph:
     """A lattice in exact arithmetic."""
 
     def __init__(self, lattice: Lattice, classes: np.ndarray, areas: np.ndarray) -> None:
-        self.size, self.areas = len(lattice.chains), areas
+        self.size = len(lattice.chains)
+        self.areas = areas
         self.links: list[list[tuple[int, gemmi.Op, int, float]]] = [[] for _ in range(self.size)]
         for (stays, moves, index), symmetry in zip(lattice.edges.tolist(), lattice.symmetries, strict=True):
-            operation, about = as_operation(symmetry), (int(classes[index]), float(areas[index]))
+            operation = as_operation(symmetry)
+            about = int(classes[index]), float(areas[index])
             for copy, partner, step in ((stays, moves, operation), (moves, stays, operation.inverse())):
                 if not any(link[:2] == (partner, step) for link in self.links[copy]):
                     self.links[copy].append((partner, step, *about))
 
     def pieces(self, chosen: _Choice) -> list[list[_Mate]] | None:
         """The distinct assemblies that the chosen classes make, or None if one of them has no end."""
-        pieces, placed = [], set[int]()
+        pieces = []
+        placed = set[int]()
         for start in range(self.size):
             if start in placed:
                 continue
@@ -153,7 +158,8 @@ def _best_choice(graph: _Graph, odds: dict[int, float]) -> _Choice:
     likely = sorted((group for group in odds if odds[group] > 0), key=lambda group: -odds[group])
     if graph.pieces(frozenset(likely)):
         return frozenset(likely)
-    best, best_score = frozenset[int](), 0.0
+    best = frozenset[int]()
+    best_score = 0.0
     stack = [(0, best, 0.0)]
     for _ in range(len(likely) + MAX_TRIALS):
         if not stack:
@@ -170,7 +176,8 @@ def _best_choice(graph: _Graph, odds: dict[int, float]) -> _Choice:
 
 def _joins(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> dict[int, float]:
     """The log-odds of each class that would join pieces into a larger, finite one."""
-    sizes, joins = graph.sizes(graph.pieces(chosen) or []), {}
+    sizes = graph.sizes(graph.pieces(chosen) or [])
+    joins = {}
     for group in sorted(odds.keys() - chosen, key=lambda group: -odds[group])[:MAX_TRIALS]:
         pieces = graph.pieces(chosen | {group}) if odds[group] > MIN_JOIN_ODDS else None
         grown = [piece for piece in pieces or () if sizes[[copy for copy, _ in piece]].max() < len(piece)]
@@ -192,7 +199,8 @@ def _joint_area(graph: _Graph, piece: list[_Mate], chosen: _Choice) -> float:
 
 def _certainty(graph: _Graph, chosen: _Choice, odds: dict[int, float]) -> np.ndarray:
     """For each copy, the least absolute log-odds of a call whose reversal would change the size of its piece."""
-    certainty, sizes = np.full(graph.size, np.inf), graph.sizes(graph.pieces(chosen) or [])
+    certainty = np.full(graph.size, np.inf)
+    sizes = graph.sizes(graph.pieces(chosen) or [])
     for group in sorted(odds, key=lambda group: abs(odds[group]))[:MAX_TRIALS]:
         if abs(odds[group]) < certainty.max() and (other := graph.pieces(chosen ^ {group})):
             is_changed = graph.sizes(other) != sizes
@@ -205,7 +213,8 @@ def _as_assembly(name: str, piece: list[_Mate], chains: Sequence[Chain], lattice
     copies = [copy for copy, _ in piece]
     symmetries = np.array([operation.float_seitz()[:3] for _, operation in piece], float)
     operators = compose(cartesian(symmetries, lattice.fractionalizer), lattice.operators[copies])
-    seen, copy_ids = Counter[str](), []
+    seen = Counter[str]()
+    copy_ids = []
     for index in lattice.chains[copies].tolist():
         seen[chain_id := chains[index].chain_id] += 1
         copy_ids.append(f"{chain_id}-{seen[chain_id]}" if seen[chain_id] > 1 else chain_id)

@@ -86,7 +86,8 @@ def bury(first: Surface, second: Surface, operator: np.ndarray) -> Burial:
 
 
 def _side(surface: Surface, atoms: np.ndarray, xyz: np.ndarray, partner: np.ndarray, radii: np.ndarray) -> Side:
-    buried, chain = lost_areas(surface, atoms, partner, radii), surface.chain
+    buried = lost_areas(surface, atoms, partner, radii)
+    chain = surface.chain
     by_residue = np.bincount(chain.atom_residues[atoms], buried, len(chain.positions))
     return Side(surface, atoms, xyz, partner, radii, buried, by_residue)
 
@@ -128,7 +129,8 @@ def _in_reach(xyz: np.ndarray, others: np.ndarray) -> np.ndarray:
         for y in range(32):
             for step in range(9 if rows[x, y] else 0):
                 wide[(x + step // 3 - 1) & 31, (y + step % 3 - 1) & 31] |= rows[x, y]
-    found, count = np.empty(len(xyz) + 1, np.int32), 0
+    found = np.empty(len(xyz) + 1, np.int32)
+    count = 0
     for atom in range(len(xyz)):
         found[count] = atom
         count += (np.int64(wide[_cell(xyz[atom, 0]), _cell(xyz[atom, 1])]) >> _cell(xyz[atom, 2])) & 1
@@ -149,7 +151,8 @@ def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.n
     for j, atom in enumerate(atoms_b):
         xs[j], ys[j], zs[j] = second[atom, 0], second[atom, 1], second[atom, 2]
     near, touching = np.float32(NEAR**2), np.float32(CONTACT_DISTANCE**2)
-    squared, is_near = np.empty(size, np.float32), np.zeros(size, np.int32)
+    squared = np.empty(size, np.float32)
+    is_near = np.zeros(size, np.int32)
     capacity = min(len(atoms_a) * size, MAX_ATOM_PAIRS + size) + 1  # pages that are never written cost nothing
     pairs, distances = np.empty((capacity, 2), np.int32), np.empty(capacity, np.float32)
     kept = count = 0
@@ -163,7 +166,9 @@ def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.n
             any_touching |= squared[j] < touching
         for j in range(size if any_touching and count <= MAX_ATOM_PAIRS else 0):
             if squared[j] < touching:
-                pairs[count, 0], pairs[count, 1], distances[count] = kept, j, np.sqrt(squared[j])
+                pairs[count, 0] = kept
+                pairs[count, 1] = j
+                distances[count] = np.sqrt(squared[j])
                 count += 1
         atoms_a[kept] = atom
         kept += any_near
@@ -183,10 +188,16 @@ def _bonds(pairs: np.ndarray, distances: np.ndarray, first: tuple, second: tuple
     atoms_b, residues_b, starts_b, xyz_b, chemistry_b, buried_b, can_pair_b = second
     bonds = np.zeros(len(pairs), np.uint8)
     residue_pairs, residue_bonds = np.empty((len(pairs), 2), np.int32), np.empty(len(pairs), np.uint8)
-    partners, count = np.full(len(can_pair_b), -1, np.int16), 0  # the bonds of one residue with each of the others
+    partners = np.full(len(can_pair_b), -1, np.int16)  # the bonds of one residue with each of the others
+    count = 0
     for k in range(len(pairs)):
-        i, j, distance = atoms_a[pairs[k, 0]], atoms_b[pairs[k, 1]], distances[k]
-        a, b, kind_a, kind_b = residues_a[i], residues_b[j], chemistry_a[i], chemistry_b[j]
+        i = atoms_a[pairs[k, 0]]
+        j = atoms_b[pairs[k, 1]]
+        distance = distances[k]
+        a = residues_a[i]
+        b = residues_b[j]
+        kind_a = chemistry_a[i]
+        kind_b = chemistry_b[j]
         if distance <= 3.5 and _match(kind_a, kind_b, DONOR, ACCEPTOR):
             faces = _faces(xyz_a, i, starts_a[a], starts_a[a + 1], xyz_b[j])
             bonds[k] |= HYDROGEN_BOND * (faces and _faces(xyz_b, j, starts_b[b], starts_b[b + 1], xyz_a[i]))
@@ -206,8 +217,11 @@ def _bonds(pairs: np.ndarray, distances: np.ndarray, first: tuple, second: tuple
         if k + 1 == len(pairs) or residues_a[atoms_a[pairs[k + 1, 0]]] != a:
             for b in range(len(partners)):
                 if partners[b] >= 0:
-                    residue_pairs[count, 0], residue_pairs[count, 1], residue_bonds[count] = a, b, partners[b]
-                    partners[b], count = -1, count + 1
+                    residue_pairs[count, 0] = a
+                    residue_pairs[count, 1] = b
+                    residue_bonds[count] = partners[b]
+                    partners[b] = -1
+                    count += 1
     return bonds, residue_pairs[:count], residue_bonds[:count]
 
 
@@ -233,7 +247,8 @@ def _faces(xyz: np.ndarray, atom: int, start: int, stop: int, partner: np.ndarra
 def _ring(xyz: np.ndarray, chemistry: np.ndarray, start: int, stop: int, atom: int) -> np.ndarray:
     """The centre and unit normal of the ring that `atom` is in; for any other atom, its place and no normal."""
     members = [other for other in range(start, stop) if chemistry[other] & chemistry[atom] & RING] or [atom]
-    ring, length = np.zeros((2, 3)), 1e-12
+    ring = np.zeros((2, 3))
+    length = 1e-12
     p, q, r = xyz[members[0]], xyz[members[len(members) // 3]], xyz[members[-1]]
     for x in range(3):
         y, z = (x + 1) % 3, (x + 2) % 3

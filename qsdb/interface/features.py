@@ -106,7 +106,8 @@ class _Atoms:
         def joined(of_first: np.ndarray, of_second: np.ndarray) -> np.ndarray:
             return np.concatenate([of_first.take(a.atoms, 0), of_second.take(b.atoms, 0)])
 
-        self.split, self.total = len(a.atoms), 2 * burial.area
+        self.split = len(a.atoms)
+        self.total = 2 * burial.area
         self.points = np.ascontiguousarray(np.concatenate([a.xyz, b.xyz]).T)
         self.radii = np.concatenate([b.partner_radii, a.partner_radii]) - np.float32(PROBE)
         self.chemistry = joined(a.surface.chemistry, b.surface.chemistry)
@@ -132,7 +133,8 @@ def _chemistry(atoms: _Atoms, first: Profile, second: Profile) -> dict[str, floa
             means - (first.surface_means + second.surface_means) / 2,
         )
     )
-    charged, root = mean["cation"] + mean["anion"], math.sqrt(atoms.total / 2)
+    charged = mean["cation"] + mean["anion"]
+    root = math.sqrt(atoms.total / 2)
     shares = (
         "apolar",
         "hydrophobic",
@@ -162,8 +164,11 @@ def _chemistry(atoms: _Atoms, first: Profile, second: Profile) -> dict[str, floa
 
 def _packing(atoms: _Atoms, burial: Burial) -> dict[str, float]:
     inside = atoms.inside
-    points, buried, weights = atoms.at(inside), atoms.buried[inside], atoms.weights[inside]
-    kinds, alone = atoms.chemistry[inside], atoms.alone[inside]
+    points = atoms.at(inside)
+    buried = atoms.buried[inside]
+    weights = atoms.weights[inside]
+    kinds = atoms.chemistry[inside]
+    alone = atoms.alone[inside]
     is_full, is_hydrophobic = alone - buried < MIN_BURIED, kinds & HYDROPHOBIC > 0
     depths = packing.depths(points, atoms.at(np.flatnonzero(atoms.left > 3)))
     gap_volume, clearances = packing.gaps(atoms.points, atoms.radii, atoms.alone > 0, atoms.split)
@@ -192,7 +197,8 @@ def _packing(atoms: _Atoms, burial: Burial) -> dict[str, float]:
 
 
 def _shape(atoms: _Atoms, burial: Burial, first: Profile, second: Profile) -> dict[str, float]:
-    points, weights = atoms.at(atoms.inside), atoms.weights[atoms.inside]
+    points = atoms.at(atoms.inside)
+    weights = atoms.weights[atoms.inside]
     centre = points @ weights
     offsets = points - centre[:, None]
     thickness, width, length = np.sqrt(np.abs(np.linalg.eigvalsh(offsets * weights @ offsets.T)) + 1e-6).tolist()
@@ -216,7 +222,8 @@ def _shape(atoms: _Atoms, burial: Burial, first: Profile, second: Profile) -> di
 def _contacts(atoms: _Atoms, burial: Burial) -> dict[str, float]:
     pairs = burial.atom_pairs + np.array([0, atoms.split], np.int32)
     counts = _count_contacts(pairs, burial.atom_distances, burial.atom_bonds, atoms.chemistry, atoms.radii)
-    is_polar, is_bonded = atoms.chemistry & APOLAR == 0, np.zeros(len(atoms.buried), bool)
+    is_polar = atoms.chemistry & APOLAR == 0
+    is_bonded = np.zeros(len(atoms.buried), bool)
     is_bonded[pairs[burial.atom_bonds & (HYDROGEN_BOND | SALT_BRIDGE) > 0]] = True
     is_unsatisfied = is_polar & ~is_bonded & (atoms.left < 1) & (atoms.buried > 2)
     bonds = burial.residue_bonds
@@ -292,14 +299,18 @@ def _symmetry(burial: Burial) -> dict[str, float]:
     same = equivalent_residues(a.surface.chain, b.surface.chain)
     if same is None:
         return {"screw_shift": 0.0, "ring_error": 0.0, "ring_order": 1, "copy_rmsd": 0.0, "isology": 1.0}
-    here, there = a.surface.chain.cb[same[0]], apply(burial.operator, b.surface.chain.cb[same[1]])
-    start, end = here.mean(axis=0), there.mean(axis=0)
+    here = a.surface.chain.cb[same[0]]
+    there = apply(burial.operator, b.surface.chain.cb[same[1]])
+    start = here.mean(axis=0)
+    end = there.mean(axis=0)
     rotation = best_rotation(here - start, there - end)
     cosine = min(max((rotation.trace() - 1) / 2, -1.0), 1.0)
-    angle, shift = max(math.degrees(math.acos(cosine)), 1.0), end - start
+    angle = max(math.degrees(math.acos(cosine)), 1.0)
+    shift = end - start
     if angle > 5:  # below that, the axis is noise and all of the shift counts
         shift = ((rotation + rotation.T) / 2 - cosine * np.eye(3)) @ shift / (1 - cosine)
-    screw, order = math.hypot(*shift), round(360 / angle)
+    screw = math.hypot(*shift)
+    order = round(360 / angle)
     error = abs(angle - 360 / order)
     return {  # two decimals hide the rounding of coordinates, so that every exact axis gives 0
         "screw_shift": round(screw, 2),

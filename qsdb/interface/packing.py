@@ -17,7 +17,8 @@ def _squared(points: np.ndarray, k: int, x: np.float32, y: np.float32, z: np.flo
 @kernel(fastmath=True)
 def depths(points: np.ndarray, exposed: np.ndarray) -> np.ndarray:
     """Each point's distance from the nearest exposed one, up to MAX_DEPTH."""
-    found, squared = np.empty(points.shape[1]), np.full(exposed.shape[1] + 1, MAX_DEPTH**2, np.float32)
+    found = np.empty(points.shape[1])
+    squared = np.full(exposed.shape[1] + 1, MAX_DEPTH**2, np.float32)
     for i in range(len(found)):
         x, y, z = points[0, i], points[1, i], points[2, i]
         for k in range(exposed.shape[1]):
@@ -40,10 +41,12 @@ def count_dense_pairs(points: np.ndarray) -> int:
 @kernel(fastmath=True)
 def largest_patch(points: np.ndarray, weights: np.ndarray, link: float) -> float:
     """The weight of the heaviest set of points that steps under `link` Å connect."""
-    waiting, largest = np.arange(len(weights)), 0.0
+    waiting = np.arange(len(weights))
+    largest = 0.0
     done = reached = 0  # waiting[:done] are expanded, and waiting[done:reached] are in the patch but not yet expanded
     while done < len(weights):
-        reached, weight = reached + 1, 0.0
+        reached += 1
+        weight = 0.0
         while done < reached:
             i = waiting[done]
             x, y, z = points[0, i], points[1, i], points[2, i]
@@ -64,8 +67,10 @@ def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: i
     atom, and the spheres' union is measured on a grid. Here each exposed atom is paired with its nearest partner alone.
     """
     size = len(radii)
-    clearances, spaces = np.zeros(size), np.empty(size, np.float32)
-    filled, volume = np.zeros((128, 128, 2), np.uint64), 0  # a bit for each Å³, wrapping around
+    clearances = np.zeros(size)
+    spaces = np.empty(size, np.float32)
+    filled = np.zeros((128, 128, 2), np.uint64)  # a bit for each Å³, wrapping around
+    volume = 0
     for i in range(size):
         if not is_exposed[i]:
             continue
@@ -97,7 +102,8 @@ def _nearest(
     """The distance from (x, y, z) to the nearest surface of an atom in a range, and that atom."""
     for k in range(np.uint64(start), np.uint64(stop)):  # unsigned, or indexes would be checked for wrapping around
         spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
-    least, atom = _least(spaces[start:stop]), np.int32(0)
+    least = _least(spaces[start:stop])
+    atom = np.int32(0)
     for k in range(np.uint64(start), np.uint64(stop)):
         atom = np.maximum(atom, np.int32(k) if spaces[k] == least else np.int32(0))
     return least - 2, int(atom)

@@ -38,7 +38,8 @@ class Profile:
 
 
 def chain_profile(chain: Chain, *, use_b_factors: bool) -> Profile:
-    surface, secondary = chain_surface(chain), secondary_structure(chain)
+    surface = chain_surface(chain)
+    secondary = secondary_structure(chain)
     neighbours, distant = _count_neighbours(np.ascontiguousarray(chain.cb.T, np.float32))
     order = np.arange(len(neighbours))
     is_terminal = np.minimum(order, order[::-1]) < 10
@@ -50,10 +51,13 @@ def chain_profile(chain: Chain, *, use_b_factors: bool) -> Profile:
     b_factors = chain.b_factors
     if use_b_factors and (spread := b_factors.std()) > MIN_B_SPREAD:
         values, which, counts = np.unique(b_factors, return_inverse=True, return_counts=True)
-        ranks, logs = (counts.cumsum() - counts / 2) / len(b_factors), np.log(np.maximum(values, 1))
+        ranks = (counts.cumsum() - counts / 2) / len(b_factors)
+        logs = np.log(np.maximum(values, 1))
         properties[:, -3] = (b_factors - b_factors.mean()) / spread
-        properties[:, -2], properties[:, -1] = ranks[which], (logs - logs[np.abs(ranks - 0.5).argmin()])[which]
-    area, centre = max(float(surface.atom_areas.sum()), 1.0), chain.cb.mean(axis=0)
+        properties[:, -2] = ranks[which]
+        properties[:, -1] = (logs - logs[np.abs(ranks - 0.5).argmin()])[which]
+    area = max(float(surface.atom_areas.sum()), 1.0)
+    centre = chain.cb.mean(axis=0)
     gyration = float(np.sqrt(((chain.cb - centre) ** 2).sum() / len(chain.cb)))
     return Profile(surface, secondary, properties, surface.atom_areas @ properties / area, area, max(gyration, 1.0))
 
@@ -69,5 +73,6 @@ def _count_neighbours(cb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             is_near = (xs[j] - xs[i]) ** 2 + (ys[j] - ys[i]) ** 2 + (zs[j] - zs[i]) ** 2 < NEIGHBOUR_DISTANCE**2
             near += is_near
             far += is_near & (abs(i - j) > 5)
-        neighbours[i], distant[i] = near - 1, far
+        neighbours[i] = near - 1
+        distant[i] = far
     return neighbours, distant

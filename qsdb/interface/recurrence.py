@@ -37,11 +37,16 @@ def group_signatures(signatures: Sequence[np.ndarray], min_shared: float = MIN_S
 @kernel
 def _leaders(cells: np.ndarray, starts: np.ndarray, cell_count: int, min_shared: float) -> np.ndarray:
     size = len(starts) - 1
-    leaders, shared, met = np.arange(size), np.zeros(size, np.int64), np.empty(size, np.int64)
+    leaders = np.arange(size)
+    shared = np.zeros(size, np.int64)
+    met = np.empty(size, np.int64)
     # For each contact, a linked list of the leaders that have it.
-    latest, earlier, owners = np.full(cell_count, -1), np.empty(len(cells), np.int64), np.empty(len(cells), np.int64)
+    latest = np.full(cell_count, -1)
+    earlier = np.empty(len(cells), np.int64)
+    owners = np.empty(len(cells), np.int64)
     for item in range(size):
-        count, best = 0, min_shared
+        count = 0
+        best = min_shared
         for k in range(starts[item], starts[item + 1]):
             link = latest[cells[k]]
             while link >= 0:
@@ -58,5 +63,7 @@ def _leaders(cells: np.ndarray, starts: np.ndarray, cell_count: int, min_shared:
             shared[other] = 0
         if leaders[item] == item:
             for k in range(starts[item], starts[item + 1]):
-                earlier[k], owners[k], latest[cells[k]] = latest[cells[k]], item, k
+                earlier[k] = latest[cells[k]]
+                owners[k] = item
+                latest[cells[k]] = k
     return leaders

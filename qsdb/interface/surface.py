@@ -57,9 +57,11 @@ def chain_surface(chain: Chain) -> Surface:
     """The accessible surface of a chain's heavy atoms."""
     types = chain.residue_types[chain.atom_residues]
     frame = _own_frame(chain.cb)
-    xyz, radii = apply(frame, chain.xyz).astype(np.float32), RADII[types, chain.atom_names] + np.float32(PROBE)
+    xyz = apply(frame, chain.xyz).astype(np.float32)
+    radii = RADII[types, chain.atom_names] + np.float32(PROBE)
     hidden = hidden_points(xyz, radii, xyz, radii)
-    areas, chemistry = open_areas(hidden, radii), CHEMISTRY[types, chain.atom_names]
+    areas = open_areas(hidden, radii)
+    chemistry = CHEMISTRY[types, chain.atom_names]
     return Surface(chain, frame, xyz, radii, chemistry, hidden, areas, by_residue(chain, areas))
 
 
@@ -108,13 +110,16 @@ def _lost_areas(
     other_radii: np.ndarray,
     caps: np.ndarray,
 ) -> np.ndarray:
-    areas, exposed, count = np.zeros(len(atoms)), np.empty(len(atoms), np.int64), 0
+    areas = np.zeros(len(atoms))
+    exposed = np.empty(len(atoms), np.int64)
+    count = 0
     own_xyz, own_radii = np.empty((len(atoms), 3), np.float32), np.empty(len(atoms), np.float32)
     for k, atom in enumerate(atoms):
         if ~(hidden[atom, 0] & hidden[atom, 1] & hidden[atom, 2] & hidden[atom, 3]):
             for axis in range(3):
                 own_xyz[count, axis] = xyz[atom, axis]
-            exposed[count], own_radii[count] = k, radii[atom]
+            exposed[count] = k
+            own_radii[count] = radii[atom]
             count += 1
     if count and len(others):
         covered = _hidden_points(own_xyz[:count], own_radii[:count], others, other_radii, caps)
@@ -160,7 +165,8 @@ def _count_bits(word: np.uint64) -> int:
 def _caps() -> np.ndarray:
     """(directions × levels, 4) uint64: the points of a Fibonacci sphere inside each cap."""
     heights = 1 - (2 * np.arange(POINTS) + 1) / POINTS
-    turns, rings = np.arange(POINTS) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
+    turns = np.arange(POINTS) * np.pi * (3 - 5**0.5)
+    rings = np.sqrt(1 - heights**2)
     points = np.array([rings * np.cos(turns), rings * np.sin(turns), heights])
     u, v = (np.indices((_SIDE, _SIDE)).reshape(2, -1) + 0.5) * 2 / _SIDE - 1
     z = 1 - abs(u) - abs(v)  # an octahedron, with its lower half folded out into the square's corners
@@ -175,7 +181,8 @@ def _caps() -> np.ndarray:
 def _sort_into_cells(xyz: np.ndarray, low: np.ndarray, scale: np.ndarray, shape: np.ndarray) -> tuple:
     """Atoms in order of their cell, and where each cell starts. Those outside the grid come last."""
     total = shape[0] * shape[1] * shape[2]
-    cells, starts = np.empty(len(xyz), np.int32), np.zeros(total + 3, np.int32)
+    cells = np.empty(len(xyz), np.int32)
+    starts = np.zeros(total + 3, np.int32)
     for atom in range(len(xyz)):
         cell, is_inside = 0, True
         for axis in range(3):
@@ -202,7 +209,8 @@ def _hidden_points(
     for axis in range(3):
         least = most = xyz[0, axis]
         for atom in range(len(xyz)):
-            least, most = min(least, xyz[atom, axis]), max(most, xyz[atom, axis])
+            least = min(least, xyz[atom, axis])
+            most = max(most, xyz[atom, axis])
         size = max(reach, (most - least) * (1.05 if len(others) < _FEW else 1 / _MAX_CELLS))
         low[axis], scale[axis] = least - 1.01 * size, 1 / size  # an empty cell on each side
         shape[axis] = int((most - low[axis]) / size + 0.01) + 2
@@ -257,7 +265,8 @@ def _cap_row(x: np.float32, y: np.float32, z: np.float32, radius: np.float32, ot
     zero, one = np.float32(0), np.float32(1)
     squared, norm = x * x + y * y + z * z, one / (abs(x) + abs(y) + abs(z))
     cosine = (squared + radius * radius - other * other) / ((radius + radius) * np.sqrt(squared))
-    fold, half = max(-z * norm, zero), np.float32(_SIDE / 2 - 1e-3)
+    fold = max(-z * norm, zero)
+    half = np.float32(_SIDE / 2 - 1e-3)
     u = np.int32((x * norm + np.copysign(fold, x) + one) * half)
     v = np.int32((y * norm + np.copysign(fold, y) + one) * half)
     level = np.int32((min(max(cosine, -one), one) + one) * np.float32((_LEVELS - 1) / 2) + np.float32(0.5))

@@ -127,15 +127,18 @@ def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
     best = np.empty((n + 1, min(high - low, m) + 3), np.int32)
     best[0] = _OUTSIDE
     best[0, 1 : high + 2] = 0
-    vertical, scratch = np.full(m + 1, _OUTSIDE, np.int32), np.empty((2, m + 1), np.int32)
+    vertical = np.full(m + 1, _OUTSIDE, np.int32)
+    scratch = np.empty((2, m + 1), np.int32)
     for i in range(1, n + 1):
-        origin, stop = max(0, i + low), min(m, i + high) + 1
+        origin = max(0, i + low)
+        stop = min(m, i + high) + 1
         start, above = max(origin, 1), max(0, i - 1 + low)
         best[i, 0] = best[i, stop - origin + 1] = _OUTSIDE
         best[i, 1] = 0  # the free end gap, unless the band has left column 0 and overwrites it
         row = best[i, start - origin + 1 : stop - origin + 1]
         diagonal, up = best[i - 1, start - above :], best[i - 1, start - above + 1 :]
-        scores, gaps = profile[a[i - 1], start - 1 :], vertical[start:]
+        scores = profile[a[i - 1], start - 1 :]
+        gaps = vertical[start:]
         for k in range(len(row)):
             gap = max(np.int32(gaps[k] - 1), np.int32(up[k] - GAP_OPEN))
             gaps[k] = gap
@@ -147,7 +150,9 @@ def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
 @kernel(inline="always")
 def _add_gaps_from_left(row: np.ndarray, scratch: np.ndarray) -> None:
     """Raise each cell to what a gap from any earlier one gives. Unlike a running maximum, doubling vectorises."""
-    size, side, reach = np.uint64(len(row) - 1), 0, np.uint64(1)
+    size = np.uint64(len(row) - 1)
+    side = 0
+    reach = np.uint64(1)
     for k in range(size):
         scratch[0, k] = row[k] - GAP_OPEN
     while reach < size:

@@ -31,7 +31,8 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary
     """Describe an assembly of `finder.chains`, and add its interfaces to `finder`."""
     chains = finder.chains
     copies, edges = finder.assembly_edges(assembly)
-    members, operators = assembly.chains[copies], assembly.operators[copies]
+    members = assembly.chains[copies]
+    operators = assembly.operators[copies]
     types = chain_types([chains[index].sequence for index in members.tolist()])
     if not len(copies):
         return Quaternary(copies, types, edges)

@@ -30,7 +30,8 @@ def _acceptors(xyz: np.ndarray, types: np.ndarray) -> np.ndarray:
         return np.sqrt((point[0] - x) ** 2 + (point[1] - y) ** 2 + (point[2] - z) ** 2) + 1e-3
 
     size = len(types)
-    acceptors, squared = np.full((size, 2), -1), np.empty(size, np.float32)
+    acceptors = np.full((size, 2), -1)
+    squared = np.empty(size, np.float32)
     xs, ys, zs = xyz[CA, 0], xyz[CA, 1], xyz[CA, 2]
     for i in range(1, size):
         x, y, z = xyz[N, 0, i], xyz[N, 1, i], xyz[N, 2, i]
@@ -48,7 +49,8 @@ def _acceptors(xyz: np.ndarray, types: np.ndarray) -> np.ndarray:
                 energy = 1 / distance(x, y, z, O, j) + 1 / distance(hx, hy, hz, C, j)
                 energy = 27.888 * (energy - 1 / distance(hx, hy, hz, O, j) - 1 / distance(x, y, z, C, j))
                 if energy < best:
-                    best, second, acceptors[i, 1], acceptors[i, 0] = energy, best, acceptors[i, 0], j
+                    best, second = energy, best
+                    acceptors[i, 0], acceptors[i, 1] = j, acceptors[i, 0]
                 elif energy < second:
                     second, acceptors[i, 1] = energy, j
     return acceptors

@@ -108,9 +108,11 @@ def _generated(generators: list[np.ndarray], origin: int) -> dict[int, np.ndarra
 def _group_name(group: list[np.ndarray], origin: int) -> str:
     highest = 1
     for element in group:
-        order, copy = 1, element[origin]
+        order = 1
+        copy = element[origin]
         while copy != origin:
-            order, copy = order + 1, element[copy]
+            order += 1
+            copy = element[copy]
         highest = max(highest, order)
     cubic = {(12, 3): "T", (24, 4): "O", (60, 5): "I"}
     return cubic.get((len(group), highest), f"D{highest}" if len(group) == 2 * highest else f"C{highest}")
