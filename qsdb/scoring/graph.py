@@ -36,7 +36,7 @@ class Graph:
 
 def assembly_graph(chains: Sequence[Chain], assembly: Assembly) -> Graph:
     finder = InterfaceFinder(chains)
-    found = describe_assembly(assembly, finder)
+    found = describe_assembly(assembly, finder, with_pseudo_symmetry=False)
     copies = assembly.chains[found.copies]
     return Graph(
         members={k: Member(chains[k].sequence, chains[k].positions, chains[k].radius) for k in set(copies.tolist())},

@@ -19,6 +19,7 @@ _MIN_TWIST = 5.0  # degrees; a step that turns less has no axis of its own
 _MIN_CARRIED = 0.6  # of the copies, which a step must lay on others
 _NEAR_STEPS = 4  # neighbours to which a step may lead
 _FAR_STEPS = 12  # in a filament, where the next subunit may lie across the axis
+_MAX_CONTINUED = 2000  # copies; a repeat that needs more to clear its own height is far too flat a screw
 _CLASH = 3.0  # Å between Cβ atoms
 _MAX_CLASHES = 0.1  # for each residue
 _SECOND_BOND = 0.2  # of the contacts that a repeat makes with its closest
@@ -84,8 +85,11 @@ def _continues_as_filament(chains: Sequence[Chain], copies: np.ndarray, operator
     if not len(repeat):
         return False
     heights = np.concatenate([apply(operators[k], chains[copies[k]].cb) @ screw.axis for k in repeat])
+    reach = math.ceil((np.ptp(heights) + CONTACT_CUTOFF) / screw.rise)
+    if reach * len(repeat) > _MAX_CONTINUED:
+        return False
     placed = [operators[repeat]]
-    for _ in range(math.ceil((np.ptp(heights) + CONTACT_CUTOFF) / screw.rise)):
+    for _ in range(reach):
         placed.append(compose(screw.operator, placed[-1]))
     finder = InterfaceFinder(chains)
     edges = finder.edges(np.tile(copies[repeat], len(placed)), np.concatenate(placed), anchors=len(repeat))

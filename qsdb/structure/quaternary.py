@@ -27,7 +27,7 @@ class Quaternary:
     is_connected: bool | None = None
 
 
-def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary:
+def describe_assembly(assembly: Assembly, finder: InterfaceFinder, *, with_pseudo_symmetry: bool = True) -> Quaternary:
     """Describe an assembly of `finder.chains`, and add its interfaces to `finder`."""
     chains = finder.chains
     copies, edges = finder.assembly_edges(assembly)
@@ -40,6 +40,9 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary
         symmetry = Symmetry(HELICAL, is_filament=True)
     else:
         symmetry = find_symmetry(chains, members, operators, types)
+    pseudo_symmetry = None
+    if with_pseudo_symmetry:
+        pseudo_symmetry = find_pseudo_symmetry(chains, members, operators, types, edges[:, :2], symmetry)
     return Quaternary(
         copies,
         types,
@@ -47,7 +50,7 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary
         state=oligomeric_state(types),
         stoichiometry=stoichiometry(types, is_helical=symmetry.is_filament),
         symmetry=symmetry.name,
-        pseudo_symmetry=find_pseudo_symmetry(chains, members, operators, types, edges[:, :2], symmetry),
+        pseudo_symmetry=pseudo_symmetry,
         is_helical=symmetry.is_filament,
         is_connected=not components(edges[:, :2], len(copies)).any(),
     )

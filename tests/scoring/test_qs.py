@@ -153,3 +153,8 @@ def test_zero_denominators(sample_structure):
     a, b = sample_structure("1hvr").chains
     graphs = [graph([a]), graph([b]), graph([a, b]), graph(sample_structure("1ubi").chains)]
     assert score_pairs(graphs, [(0, 1), (0, 2), (0, 3)]).tolist() == [[1, 1], [0, 0], [0, 0]]
+
+
+def test_nothing_to_score(sample_structure):
+    assert score_pairs([], []).shape == (0, 2)
+    assert score_against(graph(sample_structure("1hvr").chains), []) == []
