@@ -20,7 +20,8 @@ _libraries: WeakKeyDictionary[Database, Library] = WeakKeyDictionary()
 def load_library(database: Database) -> Library:
     """The stored sequences, read once for each open database."""
     if database not in _libraries:
-        _libraries[database] = make_library(database.query("templates/library")["sequence"].to_list())
+        found = database.connection.execute(sql.text("queries/templates/library", database.format)).fetchnumpy()
+        _libraries[database] = make_library(found["sequence"].tolist())
     return _libraries[database]
 
 

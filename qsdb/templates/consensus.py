@@ -43,10 +43,11 @@ def consensus_features(templates: pl.DataFrame, graphs: Sequence[Graph]) -> Feat
         heard = np.bincount(speakers[speakers >= 0], weights[speakers >= 0], len(references))
         return np.where(is_monomer, weights @ is_monomer, values @ heard) / weights.sum()
 
-    for name, closeness in CLOSENESSES.items():
-        features[f"expected_{name}"] = expected(scores, _voices(templates, closeness))
-        features[f"trusted_{name}"] = expected(scores, _voices(templates, closeness) * trusts)
-    weights = _voices(templates, CLOSENESSES["near"]) * trusts
+    voices = {name: _voices(templates, closeness) for name, closeness in CLOSENESSES.items()}
+    for name, weights in voices.items():
+        features[f"expected_{name}"] = expected(scores, weights)
+        features[f"trusted_{name}"] = expected(scores, weights * trusts)
+    weights = voices["near"] * trusts
     features["trusted_share"] = expected(scores > ALIKE, weights)
     features["trusted_monomers"] = np.full(len(templates), weights @ is_monomer / weights.sum())
     features["trusted_centrality"] = expected(scores * (scores > ALIKE), weights) / features["trusted_share"].clip(1e-6)

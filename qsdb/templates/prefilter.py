@@ -24,18 +24,21 @@ _CODES = bytes(LETTERS.index(chr(byte)) if chr(byte) in LETTERS else UNKNOWN for
 
 class Library(NamedTuple):
     sequences: Sequence[str]
-    codes: np.ndarray  # end to end
-    starts: np.ndarray  # one more than sequences
+    codes: np.ndarray  # end to end, each followed by a stride of unknowns for the scan to run into
+    starts: np.ndarray
+    lengths: np.ndarray
 
 
 def make_library(sequences: Sequence[str]) -> Library:
-    codes = np.frombuffer("".join(sequences).encode().translate(_CODES), np.uint8)
-    return Library(sequences, codes, np.cumsum([0, *map(len, sequences)]))
+    text = ("X" * _STRIDE).join([*sequences, ""])
+    lengths = np.fromiter(map(len, sequences), np.int64)
+    starts = np.cumsum(lengths + _STRIDE) - (lengths + _STRIDE)
+    return Library(sequences, np.frombuffer(text.encode().translate(_CODES), np.uint8), starts, lengths)
 
 
 def candidates(bits: np.ndarray, library: Library) -> np.ndarray:
     """The indexes of the sequences whose best segment against (L, 20) log-odds is unlikely by chance."""
-    needed = np.log2(_KARLIN_K * len(bits) * np.diff(library.starts).clip(1) / PASS_RATE)
+    needed = np.log2(_KARLIN_K * len(bits) * library.lengths.clip(1) / PASS_RATE)
     scores = np.rint(bits * UNITS_PER_BIT).clip(-100, 100).astype(np.int8)
     return np.flatnonzero(best_segments(scores, library) >= needed * UNITS_PER_BIT)
 
@@ -48,48 +51,38 @@ def best_segments(scores: np.ndarray, library: Library) -> np.ndarray:
     ring = np.full((UNKNOWN + 1, period), _FLOOR, np.int8)
     ring[:, : len(scores)] = -1
     ring[:UNKNOWN, : len(scores)] = scores.T
-    return _scan(np.hstack([ring, ring]).ravel(), period, library.codes, library.starts)
+    return _scan(np.hstack([ring, ring]).ravel(), period, library.codes, library.starts, library.lengths)
 
 
 @kernel(nogil=True)
-def _scan(ring: np.ndarray, period: int, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _scan(ring: np.ndarray, period: int, codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """`ring` has a row of two periods for each residue type. The loop over diagonals compiles to vector code."""
-    found = np.zeros(len(starts) - 1, np.int64)
-    sums, peaks = np.empty(period, np.int8), np.empty(period, np.int8)
-    for sequence in range(len(found)):
+    found = np.zeros(len(starts), np.int64)
+    sums = np.empty(period, np.int8)
+    for sequence in range(len(starts)):
         sums[:] = _FLOOR
-        peaks[:] = _FLOOR
-        own = codes[starts[sequence] : starts[sequence + 1]]
+        best = np.int8(_FLOOR)
         column = 0
-        for first in range(0, len(own), _STRIDE):
-            rows = _rows(own, first, column, period) + _rows(own, first + 4, column + 4, period)
+        for first in range(starts[sequence], starts[sequence] + lengths[sequence], _STRIDE):
+            rows = _four_rows(codes, first, column, 2 * period) + _four_rows(codes, first + 4, column + 4, 2 * period)
             for diagonal in range(np.uint64(period)):
-                total, peak = sums[diagonal], peaks[diagonal]
+                total = peak = sums[diagonal]
                 for step in range(_STRIDE):
                     total = np.int8(min(max(total + ring[rows[step] + diagonal], _FLOOR), _CEILING))
                     peak = max(peak, total)
-                sums[diagonal], peaks[diagonal] = total, peak
+                sums[diagonal] = total
+                best = max(best, peak)
             column = column + _STRIDE if column + _STRIDE < period else 0
-        best = peaks[0]
-        for diagonal in range(period):
-            best = max(best, peaks[diagonal])
         found[sequence] = best - _FLOOR
     return found
 
 
 @kernel(inline="always")
-def _rows(codes: np.ndarray, first: int, column: int, period: int) -> tuple[np.uint64, ...]:
-    """Where in the ring four residues' scores start. A tuple stays in registers, as an array would not."""
+def _four_rows(codes: np.ndarray, first: int, column: int, width: int) -> tuple[np.uint64, ...]:
+    """Where their scores start in the ring. A tuple stays in registers, and unsigned indexes need no test for sign."""
     return (
-        _row(codes, first, column, period),
-        _row(codes, first + 1, column + 1, period),
-        _row(codes, first + 2, column + 2, period),
-        _row(codes, first + 3, column + 3, period),
+        np.uint64(codes[np.uint64(first)] * width + column),
+        np.uint64(codes[np.uint64(first + 1)] * width + column + 1),
+        np.uint64(codes[np.uint64(first + 2)] * width + column + 2),
+        np.uint64(codes[np.uint64(first + 3)] * width + column + 3),
     )
-
-
-@kernel(inline="always")
-def _row(codes: np.ndarray, residue: int, column: int, period: int) -> np.uint64:
-    """Unsigned indexes spare numba its test for negative ones."""
-    code = codes[np.uint64(residue)] if residue < len(codes) else UNKNOWN
-    return np.uint64(code * 2 * period + column)
