@@ -107,7 +107,9 @@ def amber(lines):
     return [f"{x[:17]}{prefixes.get(int(x[22:26]), '') + x[17:20]:5}{x[22:]}" for x in lines]
 
 
-def with_sifts(text):
+def with_sifts(header, lines):
+    """Two models, of which the second lacks a residue that SIFTS maps."""
+    text = mmcif([*header, *models(lines, [line for line in lines if int(line[22:26]) != 5])])
     columns = ("entity_id", "asym_id", "seq_id_ordinal", "seq_id", "observed", "unp_res", "unp_num", "unp_acc")
     return "\n".join([text, "loop_", *(f"_pdbx_sifts_xref_db.{name}" for name in columns), "A Axp 1 5 y P 5 P00000\n"])
 
@@ -145,7 +147,7 @@ FORMS = {
     "no_alt_id.cif": lambda d: mmcif(d.a + d.b, ["label_alt_id"]),
     "few_columns.cif": lambda d: mmcif(d.a + d.b, ["id", "type_symbol", "label_asym_id", "occupancy"]),
     "shared_id.cif": lambda d: bare_mmcif([*d.a, *edit(d.b, "A")]),
-    "sifts.cif": lambda d: with_sifts(mmcif([*d.seqres_a, *d.seqres_b, *models(d.a + d.b, d.a + d.b)])),
+    "sifts.cif": lambda d: with_sifts(d.seqres_a + d.seqres_b, d.a + d.b),
     os.fsdecode(b"mod\xe8le.pdb"): lambda d: d.a + d.b,
 }
 
