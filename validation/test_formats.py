@@ -3,9 +3,11 @@
 import json
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import biotite.structure
+import gemmi
 import pytest
 from biotite.structure.io import pdbx
 
@@ -110,9 +112,9 @@ def test_molstar_finds_every_polymer(written):
         subprocess.run(["npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", MOLSTAR], check=True)
     command = ["node", Path(__file__).with_name("molstar.cjs"), *written]
     output = subprocess.check_output(command, env=os.environ | {"NODE_PATH": str(folder / "node_modules")})
-    for found, chains in zip(json.loads(output), written.values(), strict=True):
+    for found, (path, chains) in zip(json.loads(output), written.items(), strict=True):
         assert found["residues"] == {chain.chain_id: len(chain.positions) for chain in chains}
-        assert found["atoms"] == sum(len(chain.xyz) for chain in chains)
+        assert found["atoms"] == gemmi.read_structure(str(path))[0].count_atom_sites()
 
 
 @pytest.mark.filterwarnings("error")
@@ -122,5 +124,6 @@ def test_biotite_reads_atoms_and_sequences(written):
         sequences = {chain_id: str(sequence) for chain_id, sequence in pdbx.get_sequence(file).items()}
         assert sequences == {chain.chain_id: chain.sequence for chain in chains}
         atoms = pdbx.get_structure(file, model=1, extra_fields=["b_factor"])
-        assert biotite.structure.filter_amino_acids(atoms).sum() == sum(len(chain.xyz) for chain in chains)
-        assert list(biotite.structure.get_chains(atoms)) == [chain.chain_id for chain in chains]
+        assert len(atoms) == gemmi.read_structure(str(path))[0].count_atom_sites()
+        alpha_carbons = atoms[biotite.structure.filter_amino_acids(atoms) & (atoms.atom_name == "CA")]
+        assert Counter(alpha_carbons.chain_id.tolist()) == {chain.chain_id: len(chain.positions) for chain in chains}
