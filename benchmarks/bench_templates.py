@@ -80,7 +80,7 @@ def padded_db(archive):
         connection.execute("create temporary table originals as select entry_id from entries")
         tables = connection.sql(
             "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid) "
-            "where column_name = 'entry_id' and database_name = 'qsdb'"
+            "where column_name = 'entry_id' and database_name = 'qsdb' and schema_name = 'main'"
         ).fetchall()
 
         def rename(rows, share):

@@ -44,14 +44,7 @@ def rankings(folder, models):
     return {name: {(row["state"], row["ranking"]): row for row in rows.to_dicts()} for name, rows in tables.items()}
 
 
-def missed(way, reason):
-    return pytest.param(way, marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason))
-
-
-@pytest.mark.parametrize(
-    "way",
-    ["without alignments", missed("with alignments", "closes 48%"), missed("redundant targets in full", "closes 49%")],
-)
+@pytest.mark.parametrize("way", ["without alignments", "with alignments", "redundant targets in full"])
 def test_the_ranker_closes_half_of_the_gap(rankings, way):
     assert rankings[way]["homo", "ranker"]["gap_closed"] >= HALF
 
