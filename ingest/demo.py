@@ -14,7 +14,7 @@ FOLDER = "qsdb-sample"
 
 
 def demo(*, db: PathLike | None = None, jobs: int | None = None, progress: bool = False) -> Database:
-    """Copy the twenty bundled entries into `qsdb-sample` beside the database, build it from them, and open it."""
+    """Copy the bundled entries into `qsdb-sample` beside the database, build it from them, and open it."""
     path = database_path(db)
     files = {path.parent / FOLDER / file.name: file for file in sorted(SAMPLE.glob("*.gz"))}
     if path.exists():

@@ -14,7 +14,7 @@ from qsdb.cli.query import print_entry, print_stats
 
 def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
     """Build the bundled sample, and show what can be asked of it."""
-    print("Building 20 entries. The first run after installing also compiles the kernels.", file=sys.stderr)
+    print("Building 22 entries. The first run after installing also compiles the kernels.", file=sys.stderr)
     with qsdb.demo(db=db, jobs=jobs, progress=sys.stderr.isatty()) as database:
         print("\n$ qsdb stats")
         print_stats(database.stats())

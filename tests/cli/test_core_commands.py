@@ -84,7 +84,7 @@ def test_formats(cli, ask, sample_db, monkeypatch):
     assert ask("sql", query) == [{"text": "=1+1", "list": [1, 2], "total": -2, "nothing": None, "day": "2020-01-02"}]
     assert cli("sql", query, "--format", "csv").out == 'text,list,total,nothing,day\n\'=1+1,"[1, 2]",-2,,2020-01-02\n'
     assert ask("sql", "from entries limit 0") == []
-    assert ask("sql", "pivot (select oligomeric_state from assemblies) on oligomeric_state")[0]["mono"] == 1
+    assert ask("sql", "pivot (select oligomeric_state from assemblies) on oligomeric_state")[0]["mono"] == 3
 
 
 def test_the_demo_keeps_out_of_a_users_database(cli, sample_file, tmp_path):

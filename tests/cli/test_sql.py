@@ -124,7 +124,7 @@ def test_ctrl_c_inside_a_statement(cli, database, monkeypatch):
         return run(SLOW)
 
     database.connection.execute("set threads = 1")  # with more, DuckDB may finish a task before it looks
-    assert len(database.sql("from entries")) == 20
+    assert len(database.sql("from entries")) == 22
     with pytest.raises(KeyboardInterrupt):
         run_and_interrupt(database.sql)
     assert run_and_interrupt(lambda query: cli("sql", query)).status == 130

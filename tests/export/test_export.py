@@ -115,7 +115,7 @@ def test_text_stays_text(hostile_db, hostile_text, sample_structure, tmp_path, f
 def test_a_split_keeps_homologues_together(database, tmp_path):
     qsdb.export(tmp_path, db=database, split=0.3)
     rows = pl.read_parquet(tmp_path / "splits.parquet")
-    assert rows["split"].value_counts().sort("split").rows() == [("test", 6), ("train", 14)]
+    assert rows["split"].value_counts().sort("split").rows() == [("test", 7), ("train", 15)]
     for family in (["3hsy", "3o21", "3p3w", "6flr"], ["1bd2", "3kpr", "3pwp"], ["4zmj", "8fae"]):
         assert rows.filter(pl.col("entry_id").is_in(family)).n_unique(["split", "homology_group"]) == 1
 
@@ -194,5 +194,5 @@ def test_a_users_tables_are_narrowed_or_left_out(sample_db, tmp_path):
     usual = rows()
     assert usual["notes.parquet"] == 1 and not [name for name in usual if "Assays" in name or "plans" in name]
     assert json.loads((tmp_path / "out/manifest.json").read_text())["left_out"] == ["My/Assays"]
-    assert rows(tables="my/assays", format="csv") == {"My%2FAssays.csv": 20}
+    assert rows(tables="my/assays", format="csv") == {"My%2FAssays.csv": 22}
     assert re.match(r"pdb,'@x\n\w+,'=1\n", (tmp_path / "out/My%2FAssays.csv").read_text())
