@@ -1,14 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+INSTALL = $(BIN)/pip install --quiet --editable
 READY = $(VENV)/.ready
 
 .PHONY: demo test lint types validate benchmark docs clean
 
-demo: $(READY)
+demo: $(VENV)/.demo
 	$(BIN)/qsdb demo
 
-test: $(READY)
+test: $(VENV)/.test
 	$(BIN)/pytest -q
 
 lint: $(READY)
@@ -34,7 +35,18 @@ docs: $(READY)
 clean:
 	rm -rf build dist *.egg-info .*_cache
 
-$(READY): pyproject.toml
+$(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev]'
+
+$(VENV)/.demo: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
+
+# OpenMM has no wheel for an old glibc, such as RHEL 8's.
+$(VENV)/.test: pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[model,test]' || { echo "Without OpenMM, the tests of qsdb model are skipped."; $(INSTALL) '.[test]'; }
+	touch $@
+
+$(READY): pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	touch $@ $(VENV)/.demo $(VENV)/.test

@@ -29,6 +29,15 @@ def archive_db() -> Path:
     return path
 
 
+def whole_db() -> Path:
+    """The same, of DATA/archive and DATA/varied together."""
+    import qsdb
+
+    path = kept_folder("whole", source_digest()) / "whole.duckdb"
+    qsdb.build(DATA / "archive", DATA / "varied", db=path)
+    return path
+
+
 def cpu_now() -> float:
     """CPU seconds of this process and of its finished children."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)

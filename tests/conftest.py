@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 from functools import cache
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numba
@@ -11,6 +12,9 @@ import qsdb
 from qsdb.cli import main
 from qsdb.ingest.demo import SAMPLE
 from qsdb.structure.read import read_structure
+
+HAS_OPENMM = find_spec("openmm") is not None  # it has no wheel for an old glibc
+collect_ignore = [] if HAS_OPENMM else ["modelling"]
 
 
 def pytest_configure():

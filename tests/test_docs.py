@@ -46,6 +46,8 @@ def disputed_db(tmp_path_factory, sample_file):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_examples_run(page, sample_db, disputed_db, tmp_path, monkeypatch):
+    if any(re.search(r"qsdb[ .]model\b", code) for _, code in blocks(page)):
+        pytest.importorskip("openmm")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     shutil.copy(sample_db, "qsdb.duckdb")

@@ -24,12 +24,16 @@ def heavy_atoms(structure):
     del structure[1:]
     structure.remove_waters()
     structure.remove_hydrogens()
-    if any(residue[0].occ for chain in structure[0] for residue in chain if len(residue)):
+    if structure[0].count_occupancies():
         structure = gemmi.Selection(";q>0").copy_structure_selection(structure)
         structure.remove_empty_chains()
     structure.remove_alternative_conformations()
-    atoms = [site.atom for site in structure[0].all()]
-    return np.array([[100 * atom.element.atomic_number, *atom.pos.tolist()] for atom in atoms]).reshape(-1, 4)
+    for chain in structure[0]:
+        chain.name = ""  # which may be too long for a flat structure
+        for residue in chain:
+            residue.subchain = ""
+    flat = gemmi.FlatStructure(structure)
+    return np.column_stack([100.0 * flat.elements, flat.pos])
 
 
 def unmatched(first, second):
