@@ -46,7 +46,3 @@ class Job:
         if len(rows):
             with self.frame("new_rows", rows):
                 self.connection.execute(f"insert into {table} by name from new_rows")
-
-
-def as_frame(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
-    return pl.DataFrame([pl.Series(name, [row[name] for row in rows], strict=False) for name in rows[0]])

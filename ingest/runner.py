@@ -7,7 +7,8 @@ either has changed or it was left unfinished, so a failure is tried again by the
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ import polars as pl
 
 from qsdb.ids import printable
 from qsdb.ingest.batches import batched
-from qsdb.ingest.job import Job, Rows, as_frame
+from qsdb.ingest.columns import joined, work_in_columns
+from qsdb.ingest.job import Job
 from qsdb.ingest.progress import progress_bar
 from qsdb.ingest.stage import Stage, Subject, Task, delete_rows
 from qsdb.ingest.workers import Failure, Workers
@@ -27,7 +29,7 @@ _COMMIT_SECONDS = 20
 
 class _Outcome(NamedTuple):
     tasks: list[Task[Any]]
-    result: Rows | Failure
+    result: Mapping[str, Any] | Failure  # by table
 
 
 def is_up_to_date(stages: Sequence[Stage[Any]], job: Job) -> bool:
@@ -110,12 +112,13 @@ def _tasks(stage: Stage[Any], job: Job, due: pl.DataFrame, open_tasks: Counter[s
 
 
 def _outcomes(stage: Stage[Any], workers: Workers, tasks: Iterable[Task[Any]], total: float) -> Iterator[_Outcome]:
+    work = partial(work_in_columns, stage.work)
     if stage.is_local:
         for batch in batched(tasks, attrgetter("cost"), stage.batch_cost):
-            yield _Outcome(batch, stage.work([task.input for task in batch]))
+            yield _Outcome(batch, work([task.input for task in batch]))
     else:
         limit = min(stage.batch_cost, total / (_BATCHES_FOR_EACH_WORKER * workers.size))
-        for batch, result in workers.map(stage.work, batched(tasks, attrgetter("cost"), limit), attrgetter("input")):
+        for batch, result in workers.map(work, batched(tasks, attrgetter("cost"), limit), attrgetter("input")):
             yield _Outcome(batch, result)
 
 
@@ -141,15 +144,8 @@ def _write(stage: Stage[Any], job: Job, outcomes: list[_Outcome]) -> None:
             _record_failure(stage, job, tasks[0], result.reason)
             continue
         for table, rows in result.items():
-            if len(rows):
-                parts[table].append(rows)
-    stage.write(job, {table: _joined(found) for table, found in parts.items()})
-
-
-def _joined(parts: list[Any]) -> pl.DataFrame:
-    if isinstance(parts[0], pl.DataFrame):
-        return pl.concat(parts)
-    return as_frame([row for rows in parts for row in rows])
+            parts[table].append(rows)
+    stage.write(job, {table: joined(found) for table, found in parts.items()})
 
 
 def _record_failure(stage: Stage[Any], job: Job, task: Task[Any], reason: str) -> None:

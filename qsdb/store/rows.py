@@ -86,8 +86,8 @@ def monomer_row(monomer: Monomer) -> dict[str, Any]:
         "insertion_code": chr(monomer.insertion_code).strip(),
         "atom_names": " ".join(monomer.atom_names),
         "elements": " ".join(map(ELEMENTS.__getitem__, monomer.elements.tolist())),
-        "xyz": [round(value * 1000) for value in monomer.xyz.ravel().tolist()],
-        "b_factors": [round(value * 100) for value in monomer.b_factors.tolist()],
+        "xyz": np.rint(monomer.xyz.ravel() * 1000).astype(np.int32),
+        "b_factors": np.rint(monomer.b_factors * 100).astype(np.int32),
     }
 
 

@@ -104,7 +104,7 @@ def _anomeric_carbon(monomer: Monomer) -> int | None:
 def _is_attached(sugar: Monomer, anomeric: int) -> bool:
     """Whether a sugar has given up the oxygen of its anomeric carbon, as one does that is bonded to a protein."""
     is_bonded = np.square(sugar.xyz - sugar.xyz[anomeric]).sum(axis=1) < _BOND**2
-    neighbours = np.count_nonzero(is_bonded) - 1
+    neighbours = int(is_bonded.sum()) - 1
     return neighbours < (3 if sugar.atom_names[anomeric] == "C1" else 4)
 
 

@@ -9,8 +9,13 @@ from qsdb.structure.atoms import Residues
 from qsdb.structure.model import MAX_COORDINATE, Monomer
 
 
-def read_monomers(residues: Residues, rows: np.ndarray, positions: Sequence[int] | None = None) -> list[Monomer]:
-    """Those of residues `rows` that have observed heavy atoms, with the first conformer of each atom."""
+def read_monomers(
+    residues: Residues, rows: np.ndarray, positions: Sequence[int] | None = None, chains: np.ndarray | int = 0
+) -> list[Monomer]:
+    """Those of residues `rows` that have observed heavy atoms, with the first conformer of each atom.
+
+    If they are of several of the authors' chains, `chains` has a number for that of each.
+    """
     if not len(rows):
         return []
     atoms, owners = residues.atoms_of(rows)
@@ -18,7 +23,7 @@ def read_monomers(residues: Residues, rows: np.ndarray, positions: Sequence[int]
     is_kept &= np.abs(residues.xyz[atoms]).max(axis=1) < MAX_COORDINATE
     atoms, owners = atoms[is_kept], owners[is_kept]
     if residues.altlocs[atoms].any():
-        is_first = _is_first_conformer(residues, rows, atoms, owners)
+        is_first = _is_first_conformer(residues, residues.keys(rows) + (chains << 40), atoms, owners)
         atoms, owners = atoms[is_first], owners[is_first]
     names = [name.decode().replace(" ", "_") or "X" for name in residues.atom_names[atoms].view("S8").tolist()]
     elements = residues.elements[atoms]
@@ -44,11 +49,10 @@ def is_metal(monomer: Monomer) -> bool:
     return len(monomer.elements) == 1 and gemmi.Element(int(monomer.elements[0])).is_metal
 
 
-def _is_first_conformer(residues: Residues, rows: np.ndarray, atoms: np.ndarray, owners: np.ndarray) -> np.ndarray:
+def _is_first_conformer(residues: Residues, keys: np.ndarray, atoms: np.ndarray, owners: np.ndarray) -> np.ndarray:
     """Not a second position of an atom, nor an atom of a second residue that takes turns with one of its number."""
     _, names = np.unique(residues.atom_names[atoms], return_inverse=True)
     is_first = np.zeros(len(atoms), bool)
     is_first[np.unique(owners * len(atoms) + names, return_index=True)[1]] = True
-    keys = residues.keys(rows)
     is_repeat = np.concatenate([[False], keys[1:] == keys[:-1]])
     return (is_first & ~is_repeat[owners]) | (residues.altlocs[atoms] == 0)

@@ -43,7 +43,7 @@ def find_nucleotides(residues: Residues, rows: np.ndarray, *, is_declared: bool)
         xyz=xyz,
         b_factors=b_factors,
         has_other_atoms=has_other_atoms[kept],
-        repeats=max(repeats, 0),
+        repeats=max(int(repeats), 0),
     )
 
 

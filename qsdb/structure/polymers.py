@@ -108,9 +108,12 @@ def read_polymers(structure: gemmi.Structure, source: Source, min_length: int, s
 
 def _add_ligands(found: Contents, residues: Residues, others: _Others, source: Source) -> None:
     """They are read all at once, each marked by the place of its ids in `others`."""
+    if not others:
+        return
+    ids, auth_ids = list(others), {auth_id: number for number, (_, auth_id) in enumerate(others)}
     places = [place for place, rows in enumerate(others.values()) for _ in rows]
-    monomers = read_monomers(residues, np.array(list(chained.from_iterable(others.values())), np.int64), places)
-    ids = list(others)
+    chains = np.array([auth_ids[ids[place][1]] for place in places])
+    monomers = read_monomers(residues, np.array(list(chained.from_iterable(others.values()))), places, chains)
     for place, own in groupby(monomers, attrgetter("position")):
         alias, auth_id = ids[place]
         found.add_ligands([each._replace(position=-1) for each in own], [alias], auth_id, source)

@@ -11,7 +11,7 @@ create table if not exists modified_residues (
     b_factors integer[] not null
 );
 
-comment on table modified_residues is 'One row per observed residue of a chain that is no plain amino acid or nucleotide, such as a phosphoserine or a cap, with all its atoms. Other tables show it as its parent.';
+comment on table modified_residues is 'One row per observed residue of a chain that is no plain amino acid or nucleotide, such as a phosphoserine, a cap or a fragment with no Cα, with all its atoms. Other tables show it as its parent.';
 comment on column modified_residues.entry_id is 'The entry.';
 comment on column modified_residues.chain_id is 'The chain.';
 comment on column modified_residues.position is 'Its place in the deposited sequence, from 1.';

@@ -64,6 +64,14 @@ def test_a_modified_nucleotide_is_in_its_chain_and_a_free_one_is_a_ligand():
         assert [(m.name, m.position, m.atom_names[-1]) for m in chain.modified] == [("5CM", 1, "C5A")]
 
 
+def test_of_ligands_that_take_turns_the_first_is_kept_in_each_chain(sample_file):
+    text = text_of(sample_file("1hvr")).partition("\nCONECT")[0]
+    for name, altloc, chain in [("ZN", "A", "A"), ("CD", "B", "A"), ("ZN", "A", "B")]:
+        text += f"\nHETATM 9999 {name}  {altloc} {name} {chain} 300       1.000   2.000{ord(chain):8.3f}  0.50 20.00"
+    found = [(each.residues[0].name, each.auth_chain_id) for each in read(text + "\nEND\n").ligands]
+    assert found == [("XK2", "A"), ("ZN", "A"), ("ZN", "B")]
+
+
 def test_ligands_have_their_names_kinds_and_chains(sample_structure):
     protease, receptor, envelope = map(sample_structure, ("1hvr", "6m0j", "4zmj"))
     (inhibitor,) = protease.ligands
@@ -125,7 +133,7 @@ def test_the_tables_and_views_show_them(tmp_path, sample_file):
         "select string_agg(nucleotide, '' order by position) from residues where entry_id = 'duplex' and chain_id = 'E'"
     )
     assert database.sql(query).item() == "ACGT"
-    assert database.sql("select x, y, z from atoms where atom_name = 'C3''' and position = 2").rows() == [
+    assert database.sql("select x, y, z from atoms where atom_name = 'C3''' and position = 2 order by z").rows() == [
         (12, 3, 65),
         (12, 3, 69),
     ]

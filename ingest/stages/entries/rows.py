@@ -164,7 +164,7 @@ def _add_assembly(
         }
     )
     rows["assembly_ligands"] += (
-        {**key, "operator_index": k, "operator": operator.ravel().tolist(), "ligand_indexes": indexes.tolist()}
+        {**key, "operator_index": k, "operator": operator.ravel(), "ligand_indexes": indexes}
         for k, (operator, indexes) in enumerate(assembly.ligands)
     )
     types = dict(zip(copies, found.types.tolist(), strict=True))
