@@ -85,17 +85,19 @@ def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
                 logger.info("%s is up to date: %s", request.db, describe_contents(old))
                 return old.sql("from build_stages").clear()
             before = old.sql("select entry_id, sha256 from entries")
-    with closing(Workers(request.jobs, scheduler)) as workers, Workspace(request) as workspace:
-        job = workspace.job
-        report = runner.run_stages(pipeline.STAGES, job, workers)
-        if reason := why_nothing_is_stored(job):
-            workspace.discard()
-            raise InputError(reason)
-        with job.transaction(), job.frame("entries_before", before):
-            changes = job.query("runner/record_changes")
-            job.connection.execute("delete from build_stages")
-            job.insert("build_stages", report)
-        workspace.publish()
+    with closing(Workers(request.jobs, scheduler)) as workers:
+        workers.warm_up("qsdb.ingest.stages.entries.rows")
+        with Workspace(request) as workspace:
+            job = workspace.job
+            report = runner.run_stages(pipeline.STAGES, job, workers)
+            if reason := why_nothing_is_stored(job):
+                workspace.discard()
+                raise InputError(reason)
+            with job.transaction(), job.frame("entries_before", before):
+                changes = job.query("runner/record_changes")
+                job.connection.execute("delete from build_stages")
+                job.insert("build_stages", report)
+            workspace.publish()
     with Database(request.db) as new:
         logger.info("%s: %s", request.db, describe_contents(new))
         if len(before):

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from duckdb import DuckDBPyConnection
 
 from qsdb import sql
 from qsdb.ingest.request import Request
+
+if TYPE_CHECKING:  # workers import the stages, and have no use for DuckDB
+    from duckdb import DuckDBPyConnection
 
 # By table: a frame, or dicts with the same keys, in which numpy arrays stand for lists.
 Rows = Mapping[str, pl.DataFrame | Sequence[Mapping[str, Any]]]
@@ -17,7 +19,7 @@ Rows = Mapping[str, pl.DataFrame | Sequence[Mapping[str, Any]]]
 
 @dataclass(frozen=True)
 class Job:
-    connection: DuckDBPyConnection
+    connection: "DuckDBPyConnection"
     request: Request
 
     def run(self, name: str, **parameters: Any) -> None:

@@ -9,6 +9,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 from qsdb.errors import InputError, QsdbError
@@ -90,6 +91,11 @@ class Workers:
                 else:
                     yield batch, result
 
+    def warm_up(self, module: str) -> None:
+        """Start local workers now, and have them import a module while the caller does something else."""
+        for _ in range(0 if self._client else self._jobs):
+            self._pool().submit(_import, module)
+
     def close(self) -> None:
         if self._client:
             self._client.close()
@@ -103,7 +109,7 @@ class Workers:
             raise _lost("scheduler")
         return sum(self._client.nthreads().values())
 
-    def _submit(self, function: Callable[[list[Input]], Any], inputs: list[Input]) -> Future:
+    def _pool(self) -> Any:
         if self._executor is None:
             from loky import ProcessPoolExecutor  # unlike multiprocessing's, it does not run the user's script again
 
@@ -112,8 +118,11 @@ class Workers:
             self._executor = ProcessPoolExecutor(
                 self._jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
             )
+        return self._executor
+
+    def _submit(self, function: Callable[[list[Input]], Any], inputs: list[Input]) -> Future:
         try:
-            return self._executor.submit(_timed, function, inputs)
+            return self._pool().submit(_timed, function, inputs)
         except BrokenExecutor:
             self._executor = None
             return self._submit(function, inputs)
@@ -161,6 +170,10 @@ def _timed(function: Callable[[list[Input]], Result], inputs: list[Input]) -> tu
         result = Failure(f"qsdb failed on it: {error!r}")
     before, _reported = _reported, time.process_time()
     return result, _reported - before
+
+
+def _import(module: str) -> None:
+    import_module(module)  # which cannot be sent back
 
 
 def _serve(parent: int) -> None:

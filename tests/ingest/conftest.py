@@ -25,6 +25,7 @@ def quick(monkeypatch):
         return future
 
     monkeypatch.setattr(workers.Workers, "_submit", submit)
+    monkeypatch.setattr(workers.Workers, "warm_up", lambda *_: None)
     monkeypatch.setattr(
         mmseqs, "cluster_sequences", lambda sequences, rule, threads: _cluster_once(tuple(sequences), rule)
     )
