@@ -19,6 +19,11 @@ def write_fasta(source: Source, folder: Path) -> Written:
             stream.write(record)
             count += 1
     yield path, count
+    # A file of their own, since a reader of proteins would take nucleotides for amino acids.
+    if records := source.nucleic_acids()["record"].to_list():
+        path = folder / "nucleic_acids.fasta"
+        path.write_text("".join(records), encoding="utf-8", newline="\n")
+        yield path, len(records)
 
 
 def write_mmcif(source: Source, folder: Path) -> Written:
@@ -56,7 +61,12 @@ def write_splits(source: Source, path: Path, *, test_share: float, identity: flo
 
     entries = source.entry_sequences()
     groups, is_test = split_entries(
-        entries["sequences"].to_list(), test_share=test_share, identity=identity, seed=seed, threads=threads
+        entries["sequences"].to_list(),
+        nucleic_acids=entries["nucleotides"].to_list(),
+        test_share=test_share,
+        identity=identity,
+        seed=seed,
+        threads=threads,
     )
     sides = pl.when(pl.Series(is_test)).then(pl.lit("test")).otherwise(pl.lit("train"))
     rows = entries.select("entry_id", split=sides, homology_group=pl.Series(groups))

@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from qsdb.components import components
+from qsdb.learning.nucleic_links import link_entries
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.mmseqs import search_hits, searchable
+from qsdb.structure.model import MIN_LENGTH
 from qsdb.templates.hits import E_VALUE, find_hits, mask_tags
 from qsdb.templates.prefilter import Library, make_library
 
@@ -21,13 +23,21 @@ MAX_HITS = 300  # of each sequence, in the search of all against all
 
 
 def split_entries(
-    entries: Sequence[Sequence[str]], *, test_share: float, identity: float, seed: int = 0, threads: int = 1
+    entries: Sequence[Sequence[str]],
+    *,
+    nucleic_acids: Sequence[Sequence[str]] = (),
+    test_share: float,
+    identity: float,
+    seed: int = 0,
+    threads: int = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each entry, given as its sequences: its group of entries joined by homologues, and whether it is for testing.
 
     MMseqs2 finds the groups, which are taken in a seeded order for as long as they fit in the test share. It misses
     some pairs, above all where near relatives crowd out distant ones. So before a group is taken, HMMER searches each
     of its sequences against all the others, and the group grows until nothing more is found.
+
+    `nucleic_acids` gives each entry's nucleotide sequences, which join entries too.
     """
     sequences = sorted({sequence for entry in entries for sequence in entry})
     nodes, first = {sequence: index for index, sequence in enumerate(sequences)}, len(sequences)
@@ -35,7 +45,10 @@ def split_entries(
     owned = [(nodes[sequence], first + index) for index, entry in enumerate(entries) for sequence in entry]
     twins: dict[str, int] = {}
     owned += [(k, twins.setdefault(sequence, k)) for k, sequence in enumerate(masked) if sequence.strip("X")]
-    groups = components(np.vstack([_pairs(owned), _all_against_all(masked, identity, threads)]), first + len(entries))
+    has_protein = [any(len(sequence) >= MIN_LENGTH for sequence in entry) for entry in entries]
+    shared = first + link_entries(nucleic_acids, has_protein, threads)
+    pairs = np.vstack([_pairs(owned), _all_against_all(masked, identity, threads), shared])
+    groups = components(pairs, first + len(entries))
     sizes, members, holders = np.bincount(groups[first:]), defaultdict(list), {}
     for sequence, group in zip(masked, groups.tolist(), strict=False):
         members[group].append(sequence)

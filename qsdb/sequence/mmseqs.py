@@ -62,14 +62,20 @@ def searchable(sequence: str) -> str:
 
 @contextmanager
 def search_hits(
-    queries: Iterable[str], targets: Iterable[str], columns: str, flags: str, *, threads: int = 1
+    queries: Iterable[str],
+    targets: Iterable[str],
+    columns: str,
+    flags: str,
+    *,
+    threads: int = 1,
+    is_nucleic: bool = False,
 ) -> Iterator[Path]:
     """A scratch TSV file of the hits' `columns`, in which `query` and `target` are indexes."""
     with tempfile.TemporaryDirectory(prefix="qsdb-") as name:
         folder = Path(name)
         write_numbered_fasta(folder / "queries.fasta", queries)
         write_numbered_fasta(folder / "targets.fasta", targets)
-        options = ("--format-output", columns, "--dbtype", 1, "--threads", threads, *flags.split())
+        options = ("--format-output", columns, "--dbtype", 2 if is_nucleic else 1, "--threads", threads, *flags.split())
         run_mmseqs("easy-search", "queries.fasta", "targets.fasta", "hits.tsv", "tmp", *options, cwd=folder)
         yield folder / "hits.tsv"
 

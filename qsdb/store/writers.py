@@ -37,8 +37,9 @@ _BATCH_PAIRS = 2_000_000
 class Source:
     """A connection of an export's own, which holds its selection (see `qsdb.store.selection`)."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, *, is_selective: bool) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, *, format: int, is_selective: bool) -> None:
         self.connection = connection
+        self._format = format
         self._is_selective = is_selective
         self._text_columns = dict(connection.sql(sql.text("queries/export/relations")).fetchall())
 
@@ -75,6 +76,10 @@ class Source:
         while batch := rows.fetchmany(10_000):
             yield from (record for (record,) in batch)
 
+    def nucleic_acids(self) -> pl.DataFrame:
+        """One row per chain: `entry_id`, `nucleotides`, and its FASTA `record`."""
+        return self.connection.sql(sql.text("queries/export/nucleic_acids", self._format)).pl()
+
     def assembly_ids(self) -> set[str]:
         return set(self._column("from selected_assemblies"))
 
@@ -94,7 +99,11 @@ class Source:
             yield from load_trees(self.connection, batch)
 
     def entry_sequences(self) -> pl.DataFrame:
-        return self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
+        """One row per entry, with the lists `sequences` and `nucleotides`."""
+        entries = self.connection.sql(sql.text("queries/export/entry_sequences")).pl()
+        strands = self.nucleic_acids().group_by("entry_id").agg("nucleotides")
+        joined = entries.join(strands, on="entry_id", how="left", maintain_order="left")
+        return joined.with_columns(pl.col("nucleotides").fill_null([]))
 
     @cached_property
     def _parts(self) -> list[tuple[str, str]]:
@@ -120,7 +129,7 @@ def export_source(database: Database, *, is_selective: bool) -> Iterator[Source]
     with database.connection.cursor() as connection:
         connection.execute("use qsdb")
         try:
-            yield Source(connection, is_selective=is_selective)
+            yield Source(connection, format=database.format, is_selective=is_selective)
         except duckdb.Error as error:  # a full disk, too little memory, or a user's view that no longer works
             raise QsdbError(f"nothing was exported: {str(error).splitlines()[0]}") from None
 

@@ -112,6 +112,16 @@ def test_text_stays_text(hostile_db, hostile_text, sample_structure, tmp_path, f
     assert [(record.name, record.chains) for record in read_fasta(tmp_path / "sequences.fasta")] == expected
 
 
+def test_nucleic_acids_have_a_fasta_file_of_their_own(database, sample_structure, tmp_path):
+    assert qsdb.export(tmp_path, db=database, ids="1lcd", fasta=True)["rows"].to_list() == [1, 2]
+    chains = sample_structure("1lcd").chains
+    assert [each.chains[0] for each in read_fasta(tmp_path / "sequences.fasta")] == [
+        c.sequence for c in chains if c.sequence
+    ]
+    lines = (tmp_path / "nucleic_acids.fasta").read_text().splitlines()
+    assert lines[1::2] == [c.nucleotides for c in chains if c.nucleotides] and lines[0].split()[1] == "DNA"
+
+
 def test_a_split_keeps_homologues_together(database, tmp_path):
     qsdb.export(tmp_path, db=database, split=0.3)
     rows = pl.read_parquet(tmp_path / "splits.parquet")
