@@ -57,14 +57,14 @@ CLUSTER = Stage(
 
 
 def _assign(job: Job, _: Mapping[str, pl.DataFrame]) -> None:
-    for name in ("proteins", "chain_clusters", "sequence_clusters", "crystal_forms"):
+    for name in ("spellings", "proteins", "chain_clusters", "sequence_clusters", "cluster_names", "crystal_forms"):
         job.run(f"membership/{name}")
 
 
 MEMBERSHIP: Stage[None] = Stage(
     name="membership",
     label="Sorting assemblies into clusters",
-    version="1",
+    version="2",
     needs=[CLUSTER],
     tables=[Table("proteins"), Table("clusters")],  # and a column each of sequences, assemblies and entries
     items=lambda job: job.query("membership/items"),

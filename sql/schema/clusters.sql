@@ -10,7 +10,7 @@ create table if not exists clusters (
 
 comment on table clusters is 'One row per sequence cluster: the assemblies made of one set of chain clusters, whatever the copy numbers.';
 comment on column clusters.cluster_id is 'A hash of its chain clusters.';
-comment on column clusters.name is 'The commonest name of each of its proteins.';
+comment on column clusters.name is 'Its proteins, each once, as in the table proteins; antibodies, the parts of a polyprotein and chains with no accession as its entries call them.';
 comment on column clusters.chain_cluster_ids is 'Its chain clusters.';
 comment on column clusters.entry_count is 'Entries with an assembly in it.';
 comment on column clusters.assembly_count is 'Its assemblies, monomers too.';
