@@ -4,7 +4,9 @@ import re
 
 from qsdb.errors import InputError
 from qsdb.files import PathLike, read_text
-from qsdb.text_tables import parse_table
+from qsdb.text_tables import Table, parse_table
+
+Headers = tuple[re.Pattern[str], ...]
 
 # The more telling name comes first: beside `pdb_id`, a column `id` or `entry` is something else.
 _ID_HEADERS = (
@@ -12,24 +14,35 @@ _ID_HEADERS = (
     re.compile(r"(pdb|entry|structure)[_.-]?(ids?|codes?)|pdb"),
     re.compile(r"ids?|codes?|entry|entries"),
 )
+_PROTEIN_HEADERS = (
+    re.compile(r"uniprot(kb)?([_.-]?(ids?|acs?|accessions?))?|accessions?([_.-]?(ids?|codes?|numbers?))?"),
+    re.compile(r"proteins?([_.-]?names?)?|names?"),
+)
 _MANGLED = re.compile(r"(?<![\w.])\d([.,]\d+)?E\+\d+\b", re.IGNORECASE)
 _MAX_BYTES = 2**26
 
 
-def read_id_list(path: PathLike) -> list[str]:
+def read_id_list(path: PathLike, *, names: bool = False) -> list[str]:
     """The distinct ids in a file, in order.
 
     They are separated by spaces, commas, semicolons or line ends. Under a header such as `pdb_id` or `Entry ID`, they
     are that column of a table, and whatever stands above the header is a title. Lines that start with # are comments.
+
+    With `names`, the list may hold proteins too, under a header such as `UniProt` or `protein`. Names have spaces and
+    commas, so each line is then returned whole.
     """
     text = read_text(path, limit=_MAX_BYTES)
     lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
-    table = parse_table(lines, str(path), lambda names: bool(_id_columns(names)))
+    headers: Headers = _ID_HEADERS
+    table = _find_table(lines, path, headers)
+    if table is None and names:
+        headers = _PROTEIN_HEADERS
+        table = _find_table(lines, path, headers)
     if table is None:
         listed = "\n".join(lines)
-        ids = split_ids(listed)
+        ids = [line.strip() for line in lines if split_ids(line)] if names else split_ids(listed)
     else:
-        columns = [[cells[k] for _, cells in table.rows if len(cells) > k] for k in _id_columns(table.names)]
+        columns = [[cells[k] for _, cells in table.rows if len(cells) > k] for k in _id_columns(table.names, headers)]
         # RCSB's reports have an `Assembly ID` of 1, 2... beside the entry's id.
         ids = next((column for column in columns if not all(map(str.isdecimal, filter(None, column)))), columns[0])
         listed = "\n".join(ids)
@@ -48,5 +61,9 @@ def split_ids(text: str) -> list[str]:
     return [word for word in words if word]
 
 
-def _id_columns(names: list[str]) -> list[int]:
-    return [k for header in _ID_HEADERS for k, name in enumerate(names) if header.fullmatch(name)]
+def _find_table(lines: list[str], path: PathLike, headers: Headers) -> Table | None:
+    return parse_table(lines, str(path), lambda names: bool(_id_columns(names, headers)))
+
+
+def _id_columns(names: list[str], headers: Headers) -> list[int]:
+    return [k for header in headers for k, name in enumerate(names) if header.fullmatch(name)]

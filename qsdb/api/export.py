@@ -20,7 +20,7 @@ from qsdb.files import PathLike
 from qsdb.id_lists import read_id_list
 from qsdb.outputs import check_unused, check_utf8
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.store.selection import keep_representatives, select
+from qsdb.store.selection import keep_representatives, select, split_names
 from qsdb.store.writers import FORMATS, Source, Written, export_source, file_name, limit_resources, provenance
 
 MANIFEST = "manifest.json"
@@ -53,7 +53,7 @@ def export(
 
     What is selected: the entries and assemblies in `ids` and in the file `ids_from`, and the members of `clusters`, or
     else everything; of those, what `query` returns; and of those, with `non_redundant`, one assembly for each QS
-    cluster at `threshold`.
+    cluster at `threshold`. A UniProt accession or a protein's name stands for the assemblies that hold the protein.
 
     What is written: the `tables` named (`all` for the usual ones), and whichever of `fasta`, `mmcif`, `trees` and
     `split`, a test share, are set. If nothing is asked for, the usual tables are written.
@@ -61,7 +61,10 @@ def export(
     is_named = any(option is not None for option in (ids, ids_from, clusters))
     tables, ids, clusters = map(_listed, (tables, ids, clusters))
     if ids_from is not None:
-        ids += read_id_list(ids_from)
+        ids += read_id_list(ids_from, names=True)
+    database = as_database(db)
+    ids = split_names(database, ids)
+    clusters = split_names(database, clusters)
     if is_named and not (ids or clusters):
         raise InputError("the selection names no ids, so nothing was exported")
     if not (tables or fasta or mmcif or trees or split):
@@ -75,7 +78,6 @@ def export(
     target = check_utf8(Path(folder).expanduser().absolute())
     if target.exists() and not target.is_dir():
         raise InputError(f"{folder} is a file; name a folder to export into")
-    database = as_database(db)
     threads = jobs or os.cpu_count() or 1
     if database is not db:  # an open database keeps its owner's settings
         limit_resources(database, threads)

@@ -1,6 +1,7 @@
-"""Reports on a database, a sequence cluster or a template lookup."""
+"""Reports on a database, a protein, a sequence cluster or a template lookup."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
@@ -17,12 +18,18 @@ from qsdb.plots.overview import count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.store.labels import in_reading_order
+from qsdb.store.proteins import Protein, find_protein, is_protein, load_structures, suggest_names, summarise
 from qsdb.store.reports import load_cluster, load_overview
-from qsdb.store.selection import resolve_clusters
-from qsdb.store.trees import load_trees
+from qsdb.store.selection import is_id, resolve_clusters
+from qsdb.store.trees import ClusterTree, load_trees
 from qsdb.templates.summary import likely_structures, verdict
 
+MAX_TREES = 4  # in the report on a protein
+
 _PAGES = ("html", "htm")
+_LONGEST_WORD = 45  # letters, in a name
+_PASTED = re.compile(r"[A-Za-z:]{20,}|([A-Za-z:]{10,}\s+){2,}[A-Za-z:]*")  # perhaps in blocks or lines
 
 Parts = tuple[str, str, list[Section]]  # title, lead and sections
 
@@ -41,9 +48,9 @@ def report(
 ) -> Report:
     """A report, with its matplotlib `figures`, its `tables` and its `html()`.
 
-    It is on the database; on the sequence clusters of a cluster, entry or assembly id; or on the templates of a FASTA
-    file, a sequence or the rows of `qsdb.templates`. `output` gets the page, or its first figure if it ends in .png,
-    .svg or .pdf. The folder `plots` gets every figure as PNG and SVG.
+    It is on the database; on the sequence clusters of a cluster, entry or assembly id; on the protein of an accession
+    or a name; or on the templates of a FASTA file, a sequence or the rows of `qsdb.templates`. `output` gets the page,
+    or its first figure if it ends in .png, .svg or .pdf. The folder `plots` gets every figure as PNG and SVG.
     """
     kind = Path(output).suffix[1:].lower() if output else "html"
     if kind not in (*_PAGES, *FORMATS):
@@ -51,7 +58,7 @@ def report(
     database, threshold = as_database(db), check_threshold(threshold)
     if isinstance(subject, pl.DataFrame):
         parts = _on_templates(subject)
-    elif subject is not None and _is_sequences(subject):
+    elif subject is not None and _is_sequences(database, subject):
         from qsdb.api.templates import templates
 
         limits = {"max_identity": max_identity, "released_before": released_before, "threshold": threshold}
@@ -60,18 +67,27 @@ def report(
         raise InputError("--msa, --max-identity and --released-before apply only to the templates of a FASTA file")
     elif subject is None:
         parts = _on_database(database, threshold)
-    else:
+    elif is_id(database, os.fspath(subject)):
         parts = _on_clusters(database, os.fspath(subject), threshold)
+    else:
+        parts = _on_protein(database, find_protein(database, os.fspath(subject)), threshold)
     made = Report(*parts, footer=f"Made by qsdb {version('qsdb')} from {database.path.name}.")
     _write(made, output, kind in _PAGES, plots, overwrite)
     return made
 
 
-def _is_sequences(subject: PathLike) -> bool:
-    text = os.fspath(subject)
-    is_typed = text.startswith(">") or (len(text) >= 20 and text.replace(":", "").isalpha())
-    is_named = os.sep in text or text.lower().removesuffix(".gz").endswith((".fasta", ".fa", ".faa", ".txt"))
-    return is_typed or is_named or os.path.isfile(text)  # noqa: PTH113
+def _is_sequences(database: Database, subject: PathLike) -> bool:
+    text = os.fspath(subject).strip()
+    is_named = text.lower().removesuffix(".gz").endswith((".fasta", ".fa", ".faa", ".txt"))
+    if text.startswith(">") or is_named or os.path.isfile(text):  # noqa: PTH113
+        return True
+    if os.sep in text:  # as in Na+/K+ ATPase
+        return not (is_id(database, text) or is_protein(database, text))
+    if not _PASTED.fullmatch(text):
+        return False
+    if max(map(len, text.split())) > _LONGEST_WORD:
+        return True
+    return not (is_id(database, text) or is_protein(database, text) or suggest_names(database, text))
 
 
 def _write(made: Report, output: PathLike | None, is_page: bool, plots: PathLike | None, overwrite: bool) -> None:
@@ -154,14 +170,41 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
         shown = structures.drop("structure_id", "is_author", "method")
         sections.append(Section(f"structures{key}", f"Quaternary structures{of}", text, shown))
         if tree := trees.get(cluster_id):
-            shapes = dict(members.select("assembly_id", "stoichiometry").rows())
-            labels = [f"{leaf}  {shapes[leaf][:12]}" for leaf in tree.leaves]
-            text = "The oligomers by complete linkage. The dashed line is the threshold; QS clusters are boxed."
-            figure = cluster_figure(labels, tree.matrix, tree.merges, threshold)
-            sections.append(Section(f"tree{key}", f"Dendrogram and QS-scores{of}", text, figure))
+            sections.append(_tree_section(f"tree{key}", f"Dendrogram and QS-scores{of}", tree, members, threshold))
         shown = members.drop("structure_id", "entries", "crystal_forms")
         sections.append(Section(f"assemblies{key}", f"Assemblies{of}", "QS cluster 0 holds the monomers.", shown))
     return names[0] if len(ids) == 1 else f"The sequence clusters of {id}", " ".join(leads), sections
+
+
+def _on_protein(database: Database, protein: Protein, threshold: float) -> Parts:
+    structures = load_structures(database, protein, threshold)
+    sections = []
+    if len(protein.sources) > 1:
+        text = "The name matches these, which have much the same sequence or are subunits of one complex."
+        sections.append(Section("proteins", "Proteins", text, protein.sources))
+    shown = structures.drop("chain_count", "oligomeric_state", "is_software", "entry_id", "method", "qs_cluster")
+    text = f"The best example of each structure at a QS-score of {threshold:g}, the commonest first."
+    if len(alone := shown.filter("is_alone").drop("is_alone", "name")):
+        sections.append(Section("structures", "On its own", text, in_reading_order(alone)))
+    if len(bound := shown.filter(is_alone=False).drop("is_alone")):
+        sections.append(Section("complexes", "In complexes", text, in_reading_order(bound)))
+    ids = structures.filter(pl.col("chain_count") > 1)["cluster_id"].drop_nulls().unique(maintain_order=True).to_list()
+    sizes = dict(protein.assemblies.group_by("cluster_id").len().rows())
+    ids = [cluster_id for cluster_id in ids if sizes[cluster_id] > 1][:MAX_TREES]
+    trees = dict(load_trees(database.connection, ids)) if ids else {}
+    for number, cluster_id in enumerate(each for each in ids if each in trees):
+        cluster, members = load_cluster(database, cluster_id, threshold)
+        heading = f"Dendrogram and QS-scores of {cluster['name']}, cluster {cluster_id}"
+        key = f"tree_{cluster_id}" if number else "tree"
+        sections.append(_tree_section(key, heading, trees[cluster_id], members, threshold))
+    return protein.title, summarise(protein, structures), sections
+
+
+def _tree_section(key: str, heading: str, tree: ClusterTree, members: pl.DataFrame, threshold: float) -> Section:
+    shapes = {row["assembly_id"]: row.get("composition") or row["stoichiometry"] for row in members.to_dicts()}
+    labels = [f"{leaf}  {shapes[leaf][:22]}" for leaf in tree.leaves]
+    text = "The oligomers by complete linkage. The dashed line is the threshold; QS clusters are boxed."
+    return Section(key, heading, text, cluster_figure(labels, tree.matrix, tree.merges, threshold))
 
 
 def _on_templates(templates: pl.DataFrame) -> Parts:
@@ -170,14 +213,24 @@ def _on_templates(templates: pl.DataFrame) -> Parts:
     if templates["query"].n_unique() > 1:
         raise InputError(f"a report is on one query, and these are {templates['query'].n_unique()}; give one of them")
     counts = ("support", "templates", "crystal_forms", "sequence_clusters")
-    shape = ("identity", "coverage", "stoichiometry", "geometry", "predicted_qs", "other_chains")
+    shape = (
+        "identity",
+        "coverage",
+        "stoichiometry",
+        "^assembly_composition$",
+        "geometry",
+        "predicted_qs",
+        "other_chains",
+    )
     structures = likely_structures(templates).rename({"assembly_id": "best_template"})
     sections = [
         Section(
             "structures",
             "Quaternary structures",
             "Support gives each crystal form one voice, which is the louder the closer its sequence is to the query.",
-            structures.select("geometry", "stoichiometry", *counts, "best_template", "identity", "title"),
+            structures.select(
+                "geometry", "stoichiometry", *counts, "best_template", "^assembly_composition$", "identity", "title"
+            ),
         ),
         Section(
             "tree",

@@ -10,6 +10,7 @@ from qsdb.api.templates import check_limit, make_limits
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.store.connection import Database, as_database
+from qsdb.store.labels import with_labels
 from qsdb.store.loading import load_graphs
 from qsdb.store.templates import load_candidates, load_library
 from qsdb.templates.candidates import search_queries
@@ -57,9 +58,10 @@ def search(
     elif not len(kept):
         logger.warning("none of the %d homologous assemblies scores %g or more", len(rows), min_score)
     ranked = kept.sort(-pl.col("qs_global"), -pl.col("identity") * pl.col("coverage"), "assembly_id")
-    return ranked.slice(0, limit).select(
+    shown = ranked.slice(0, limit).select(
         *("assembly_id", "qs_global", "qs_best", "mapping", "identity", "coverage"),
         pl.col("assembly_chain_count").alias("chain_count"),
         pl.col("assembly_stoichiometry").alias("stoichiometry"),
         *("symmetry", "is_author", "entry_id", "cluster_id", "method", "resolution", "release_date", "title"),
     )
+    return with_labels(database, shown)

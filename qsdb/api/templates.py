@@ -15,6 +15,7 @@ from qsdb.files import PathLike
 from qsdb.ids import is_structure_name
 from qsdb.sequence.fasta import Record, parse_fasta, read_fasta
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
+from qsdb.store.labels import with_labels
 from qsdb.structure.composition import type_letter
 from qsdb.structure.model import MIN_LENGTH
 from qsdb.templates.hits import E_VALUE
@@ -78,6 +79,7 @@ def _ranked_templates(
         else:
             predicted = predict_qs(database, lookup, ranker=ranker)
             rows = rows.with_columns(predicted_qs=pl.Series(predicted, dtype=pl.Float64))
+        rows = with_labels(database, rows, "assembly_composition")
         yield rows.sort("predicted_qs", descending=True, maintain_order=True)
 
 

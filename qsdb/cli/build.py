@@ -9,11 +9,13 @@ import typer
 import qsdb
 from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, JobsOption
 from qsdb.cli.output import print_rows
-from qsdb.cli.query import print_entry, print_stats
+from qsdb.cli.query import print_stats
 
 
 def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
     """Build the bundled sample, and show what can be asked of it."""
+    from qsdb.cli.showing import print_entry
+
     print("Building 22 entries. The first run after installing also compiles the kernels.", file=sys.stderr)
     with qsdb.demo(db=db, jobs=jobs, progress=sys.stderr.isatty()) as database:
         print("\n$ qsdb stats")

@@ -30,11 +30,13 @@ def export(
         list[str] | None, typer.Option(metavar="NAME,...", help="Write these tables or views, or `all`.")
     ] = None,
     ids: Annotated[
-        list[str] | None, typer.Option("--ids", "--id", metavar="ID,...", help="Select these entries or assemblies.")
+        list[str] | None,
+        typer.Option("--ids", "--id", metavar="ID,...", help="Select these entries, assemblies, accessions or names."),
     ] = None,
     ids_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Select those that this file lists.")] = None,
     cluster: Annotated[
-        list[str] | None, typer.Option(metavar="ID,...", help="Select these sequence clusters, or those of entries.")
+        list[str] | None,
+        typer.Option(metavar="ID,...", help="Select these sequence clusters, or those of entries or proteins."),
     ] = None,
     query: Annotated[
         str | None, typer.Option(metavar="SQL", help="Select the assembly_id, entry_id or cluster_id that it returns.")
@@ -61,9 +63,9 @@ def export(
         db=db,
         format=format.value,
         tables=_items(table),
-        ids=ids and _items(ids),
+        ids=ids,
         ids_from=ids_from,
-        clusters=cluster and _items(cluster),
+        clusters=cluster,
         query=query,
         non_redundant=non_redundant,
         threshold=threshold,
@@ -86,7 +88,9 @@ def report(
     ],
     subject: Annotated[
         str | None,
-        typer.Argument(metavar="[ID]", help="A cluster, an entry, an assembly, or a FASTA file to find templates of."),
+        typer.Argument(
+            metavar="[ID]", help="A cluster, entry, assembly, accession or name, or a FASTA file to find templates of."
+        ),
     ] = None,
     plots: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write every plot here, as PNG and SVG.")
@@ -98,7 +102,7 @@ def report(
     db: DbOption = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """One self-contained page with plots: of the database, a sequence cluster or a template lookup."""
+    """One self-contained page with plots: of the database, a protein, a sequence cluster or a template lookup."""
     qsdb.report(
         subject,
         output=output,

@@ -30,22 +30,32 @@ def stats(
 
 
 def show(
-    id: Annotated[str, typer.Argument(metavar="ID", help="An entry, such as 4hhb, or a sequence cluster.")],
+    id: Annotated[
+        str, typer.Argument(metavar="ID", help="An entry such as 4hhb, a sequence cluster, an accession or a name.")
+    ],
     threshold: Annotated[float, typer.Option("--threshold", "-t", help="QS-score to cut at.")] = 0.5,
     db: DbOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """An entry, its assemblies, and the other quaternary structures of the same proteins."""
-    rows = qsdb.open(db).show(id, threshold=threshold)
-    if format is Format.table:
-        print_entry(rows)
-    else:
+    """An entry and the other quaternary structures of its proteins, or those of a protein."""
+    from qsdb.cli.showing import print_entry, print_protein
+    from qsdb.store import showing
+
+    rows, protein = showing.show(qsdb.open(db), id, threshold)
+    if format is not Format.table:
         print_rows(rows, format)
+    elif protein:
+        print_protein(protein, rows)
+    else:
+        print_entry(rows)
 
 
 def changes(db: DbOption = None, format: FormatOption = Format.table) -> None:
     """What the last update added, revised and removed, and which quaternary structures are new."""
-    print_rows(qsdb.open(db).changes(), format)
+    from qsdb.store.labels import in_reading_order
+
+    rows = qsdb.open(db).changes()
+    print_rows(in_reading_order(rows) if format is Format.table else rows, format)
 
 
 def sql(
@@ -80,33 +90,6 @@ def print_stats(rows: "pl.DataFrame") -> None:
     }
     for title, columns in parts.items():
         print_rows(rows.select("threshold", *columns), Format.table, title=title)
-
-
-def print_entry(rows: "pl.DataFrame") -> None:
-    import polars as pl
-
-    own, others = rows.filter("is_own"), rows.filter(~rows["is_own"])
-    if not len(own):
-        print("The entry has no assembly that could be built; `qsdb sql 'from skipped'` says why.")
-        return
-    entry = own.row(0, named=True)
-    facts = [entry["title"], entry["method"], entry["resolution"] and f"{entry['resolution']} Å"]
-    shape = (
-        "assembly_id",
-        "stoichiometry",
-        "symmetry",
-        "is_author",
-        "qs_cluster",
-        pl.col("qs_cluster_entries").alias("entries"),
-    )
-    print_rows(
-        own.select(*shape, "cluster_id"), Format.table, title=f"{entry['entry_id']}: {'; '.join(filter(None, facts))}"
-    )
-    if len(others):
-        examples = others.select(*shape, "qs_to_entry", others["title"].str.slice(0, 60))
-        print_rows(examples, Format.table, title="Other quaternary structures of the same proteins")
-    else:
-        print("The database has no other quaternary structure of the same proteins.\n")
 
 
 COMMANDS = (stats, show, changes, sql, check)

@@ -104,7 +104,7 @@ def search(
         print_rows(rows.head(limit) if limit else rows, format)
     elif len(rows):
         shown = rows.head(limit or 20)
-        columns = ("assembly_id", "qs_global", "qs_best", "identity", "coverage", "stoichiometry")
+        columns = ("assembly_id", "qs_global", "qs_best", "identity", "coverage", "stoichiometry", "^composition$")
         print_rows(shown.select(*columns, _cut(shown["mapping"], 32), _cut(shown["title"], 40)), format)
         if len(shown) < len(rows):
             print(f"{len(shown)} of {len(rows)} rows; --limit or --format csv gives more.", file=sys.stderr)
@@ -119,7 +119,16 @@ def _print_structures(rows: "pl.DataFrame", structures: "pl.DataFrame", limit: i
     counts = ("support", "templates", "crystal_forms", "sequence_clusters")
     named = shown["assembly_id"].alias("best_template")
     print_rows(
-        shown.select("geometry", "stoichiometry", *counts, named, "identity", "other_chains", _cut(shown["title"], 32)),
+        shown.select(
+            "geometry",
+            "stoichiometry",
+            *counts,
+            named,
+            "^assembly_composition$",
+            "identity",
+            "other_chains",
+            _cut(shown["title"], 32),
+        ),
         Format.table,
         title=f"{verdict(rows)}\n\nQuaternary structures ({len(shown)} of {len(structures)})",
     )
@@ -127,7 +136,15 @@ def _print_structures(rows: "pl.DataFrame", structures: "pl.DataFrame", limit: i
 
 def _print_templates(rows: "pl.DataFrame", limit: int) -> None:
     shown = rows.head(limit)
-    shape = ("assembly_id", "identity", "coverage", "chain_count", "stoichiometry", "geometry")
+    shape = (
+        "assembly_id",
+        "identity",
+        "coverage",
+        "chain_count",
+        "stoichiometry",
+        "^assembly_composition$",
+        "geometry",
+    )
     title = f"Templates, best first ({len(shown)} of {len(rows)})"
     print_rows(shown.select(*shape, "^consensus_.*$", "predicted_qs"), Format.table, title=title)
 

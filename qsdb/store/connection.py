@@ -99,25 +99,12 @@ class Database:
     def show(self, id: str, *, threshold: float = DEFAULT_THRESHOLD) -> "pl.DataFrame":
         """An entry's assemblies (`is_own`), then an example of each other quaternary structure of the same proteins.
 
-        A sequence cluster's id stands for its first entry.
+        A sequence cluster's id stands for its first entry. For a UniProt accession or a protein's name, the rows are an
+        example of each quaternary structure that holds the protein, on its own (`is_alone`) and then in complexes.
         """
-        import polars as pl
+        from qsdb.store.showing import show
 
-        example = self.sql("select min(entry_id) from assemblies where cluster_id = ?", [id.strip().lower()]).item()
-        entry_id = example or self.resolve(id)[0]
-        own = self.sql(
-            "from assemblies join entries using (entry_id) where entry_id = ? order by assembly_index", [entry_id]
-        )
-        options = {
-            "entry": entry_id,
-            "own": own["assembly_id"].to_list() or [""],
-            "threshold": check_threshold(threshold),
-        }
-        clusters = own["cluster_id"].drop_nulls().unique(maintain_order=True).to_list() or [""]
-        rows = pl.concat(self.query("show", options | {"cluster": cluster}) for cluster in clusters)
-        unclustered = own.filter(pl.col("cluster_id").is_null()).with_columns(is_own=True)
-        rows = pl.concat([rows, unclustered], how="diagonal_relaxed").select(rows.columns)
-        return rows.sort("is_own", descending=True, maintain_order=True)
+        return show(self, id, threshold).rows
 
     def changes(self) -> "pl.DataFrame":
         """What the last update added, revised and removed, with new quaternary structures first."""
@@ -140,6 +127,13 @@ class Database:
 
     def resolve(self, id: str) -> tuple[str, str | None]:
         """The stored entry that `4HHB`, `pdb_00004hhb`, `4hhb-1` or `4hhb:1` means, and any assembly name."""
+        if found := self.find_entry(id):
+            return found
+        hint = "`qsdb show` finds entries by protein, and the table `skipped` has the files left out"
+        raise InputError(f"{self.path} has no entry {id.strip()!r}; {hint}")
+
+    def find_entry(self, id: str) -> tuple[str, str | None] | None:
+        """The same as `resolve`, or None."""
         id = id.strip()
         splits = [(id, None), *((id[:k], id[k + 1 :]) for k in range(len(id) - 2, 0, -1) if id[k] in "-:")]
         for text, name in splits:
@@ -150,8 +144,7 @@ class Database:
                 ).fetchall()
                 if len(found) == 1:
                     return found[0][0], name
-        hint = "the table `clusters` has proteins by name, and `skipped` the files left out"
-        raise InputError(f"{self.path} has no entry {id!r}; {hint}")
+        return None
 
 
 def open(path: PathLike | None = None) -> Database:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from qsdb.store.connection import Database
+from qsdb.store.labels import in_reading_order, with_labels
 
 
 class Overview(NamedTuple):
@@ -26,4 +27,5 @@ def load_overview(database: Database, threshold: float) -> Overview:
 def load_cluster(database: Database, cluster_id: str, threshold: float) -> tuple[dict[str, Any], pl.DataFrame]:
     """Its row of `clusters`, and its assemblies with their consensus."""
     cluster = database.sql("from clusters where cluster_id = ?", [cluster_id]).row(0, named=True)
-    return cluster, database.query("report/cluster_members", {"cluster": cluster_id, "threshold": threshold})
+    members = database.query("report/cluster_members", {"cluster": cluster_id, "threshold": threshold})
+    return cluster, in_reading_order(with_labels(database, members))

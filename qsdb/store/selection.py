@@ -1,15 +1,21 @@
 """A part of the database, held as the temporary tables `selected_assemblies` and `selected_entries`."""
 
+import logging
+import re
 from collections.abc import Sequence
 
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
 from qsdb.errors import InputError
+from qsdb.id_lists import split_ids
 from qsdb.ids import pdb_id
 from qsdb.store.connection import Database
+from qsdb.store.proteins import assemblies_of, bare_accession, find_protein, is_pdb_style, is_protein, known_accessions
 
 _IN_SELECTED = "from assemblies where assembly_id in (from selected_assemblies)"
+
+logger = logging.getLogger("qsdb")
 
 
 def select(
@@ -38,18 +44,40 @@ def keep_representatives(connection: DuckDBPyConnection, threshold: float) -> No
     _narrow(connection, assembly_id=[row[0] for row in connection.sql("from representatives").fetchall()])
 
 
+def split_names(database: Database, lines: Sequence[str]) -> list[str]:
+    """The ids, accessions and names in lines that may list several. A name may have spaces and commas of its own."""
+    accessions = known_accessions(database)
+    items = []
+    for line in (each.strip().strip(",;\t") for each in lines):
+        words = split_ids(line)
+        if words == [line] or all(is_pdb_style(word) or bare_accession(word) in accessions for word in words):
+            items += words
+        elif _is_one_id(database, line) or is_protein(database, line):
+            items.append(line)
+        elif len(cells := re.split(r"[,;\t]", line)) > 1:
+            items += split_names(database, cells)
+        elif len(words) == 1 or any(database.find_entry(word) or bare_accession(word) in accessions for word in words):
+            items += words
+        else:
+            items.append(line)
+    return list(dict.fromkeys(items))
+
+
 def resolve_ids(database: Database, ids: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The entries and the assemblies among ids as users write them."""
+    """The entries and the assemblies among ids as users write them. A protein stands for its assemblies."""
     stored = database.sql("select entry_id, assembly_id from entries left join assemblies using (entry_id)")
     known_entries, known_assemblies = set(stored["entry_id"]), set(stored["assembly_id"])
-    entries, assemblies = [], []
+    proteins = known_accessions(database) - {entry_id.upper() for entry_id in known_entries}
+    entries, assemblies, accessions = [], [], []
     for text in ids:
         if (entry_id := pdb_id(text) or text) in known_entries:
             entries.append(entry_id)
         elif text in known_assemblies:
             assemblies.append(text)
-        else:
-            entry_id, name = database.resolve(text)
+        elif bare_accession(text) in proteins:
+            accessions.append(text)
+        elif found := database.find_entry(text):
+            entry_id, name = found
             if name is None:
                 entries.append(entry_id)
             elif f"{entry_id}-{name}" in known_assemblies:
@@ -57,19 +85,43 @@ def resolve_ids(database: Database, ids: Sequence[str]) -> tuple[list[str], list
             else:
                 own = ", ".join(stored.filter(entry_id=entry_id)["assembly_id"].drop_nulls().sort()) or "none"
                 raise InputError(f"{entry_id} has no assembly {name}; it has: {own}")
+        else:
+            protein = find_protein(database, text)
+            taken = ", ".join(protein.sources["accession"].drop_nulls()) or "no accession"
+            logger.info("Took %r for %s (%s).", text, protein.sources["name"][0], taken)
+            assemblies += protein.assemblies["assembly_id"].to_list()
+    if accessions:
+        assemblies += assemblies_of(database, accessions)
     return entries, assemblies
 
 
+def is_id(database: Database, text: str) -> bool:
+    """Whether it is a stored sequence cluster, entry or assembly. These win over names."""
+    return bool(_cluster(database, text) or database.find_entry(text))
+
+
 def resolve_clusters(database: Database, id: str) -> list[str]:
-    """The sequence cluster with this id, or those of an entry or an assembly."""
-    if found := database.sql("from clusters where cluster_id = lower(?)", [id.strip()])["cluster_id"].to_list():
+    """The sequence cluster with this id, or those of an entry, an assembly or a protein."""
+    if found := _cluster(database, id):
         return found
     entries, assemblies = resolve_ids(database, [id])
     column = "entry_id" if entries else "assembly_id"
-    rows = database.sql(f"from assemblies where {column} = ? order by assembly_index", entries or assemblies)
+    query = f"from assemblies where {column} in (select unnest(?::varchar[])) order by entry_id, assembly_index"
+    rows = database.sql(query, [entries or assemblies])
     if not (clusters := rows["cluster_id"].drop_nulls().unique(maintain_order=True).to_list()):
-        raise InputError(f"{id} is in no sequence cluster: none of its chains counts")
+        reason = "it is obsolete" if rows["chain_count"].sum() else "none of its chains counts"
+        raise InputError(f"{id} is in no sequence cluster: {reason}")
     return clusters
+
+
+def _is_one_id(database: Database, text: str) -> bool:
+    """A user's own entry may have spaces in its id, but `a-1 b-1` is two assemblies."""
+    found = database.find_entry(text)
+    return found is not None and (found[1] is None or split_ids(found[1]) == [found[1]])
+
+
+def _cluster(database: Database, id: str) -> list[str]:
+    return database.sql("from clusters where cluster_id = lower(?)", [id.strip()])["cluster_id"].to_list()
 
 
 def _narrow(connection: DuckDBPyConnection, **kept: list[str]) -> None:

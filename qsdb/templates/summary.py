@@ -23,6 +23,14 @@ def verdict(templates: pl.DataFrame) -> str:
     closest, bound = rows.select(pl.max("identity")).item(), rows.filter(pl.col("other_chains") > 0)
     text = f"{name} is most likely {shapes[0]}, with {support:.0%} of the support, at up to {closest:.0%} identity."
     if 2 * len(bound) > len(rows):
-        whole = f"{bound['assembly_id'][0]} as a whole is {bound['assembly_stoichiometry'][0]}"
-        text += f" Most of those templates hold other proteins too: {whole}."
+        return f"{text} Most of those templates hold other proteins too: {_as_a_whole(bound)}."
+    if "assembly_composition" in rows.columns:
+        bound = rows.filter(pl.col("assembly_composition") != pl.col("assembly_stoichiometry"))
+        if 2 * len(bound) > len(rows):
+            return f"{text} Most of those templates hold other polymers too: {_as_a_whole(bound)}."
     return text
+
+
+def _as_a_whole(templates: pl.DataFrame) -> str:
+    best = templates.row(0, named=True)
+    return f"{best['assembly_id']} as a whole is {best.get('assembly_composition') or best['assembly_stoichiometry']}"

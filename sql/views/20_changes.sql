@@ -19,7 +19,8 @@ select
         when not is_new_structure then 'seen before'
     end as novelty,
     cluster_id,
-    name
+    name,
+    composition
 from build_changes
 left join assemblies on entry_id = id
 left join placed using (assembly_id)
@@ -33,3 +34,4 @@ comment on column changes.stoichiometry is 'That of the assembly.';
 comment on column changes.novelty is '''new proteins'' if its sequence cluster holds added entries alone; else ''new quaternary structure'' if its QS cluster at 0.5 does; else ''seen before''.';
 comment on column changes.cluster_id is 'Its sequence cluster.';
 comment on column changes.name is 'The name of that cluster.';
+comment on column changes.composition is 'That of the assembly: its stoichiometry and its other polymers.';

@@ -24,6 +24,7 @@ clustered as (
         oligomeric_state,
         stoichiometry,
         compositions.composition,
+        assemblies.composition as label,
         qs_cluster as geometry
     from assemblies
     join entries using (entry_id)
@@ -43,7 +44,8 @@ select
     consensus_stoichiometry,
     consensus_geometry,
     entries,
-    crystal_forms
+    crystal_forms,
+    label as composition
 from consensus_shares('clustered');
 
 comment on macro table consensus_at is 'The view consensus, with geometry cut at the QS-score t.';

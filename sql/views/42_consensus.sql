@@ -15,3 +15,4 @@ comment on column consensus.consensus_stoichiometry is 'The share for its state 
 comment on column consensus.consensus_geometry is 'The share for its state, stoichiometry and QS cluster.';
 comment on column consensus.entries is 'The entries that vote for that structure.';
 comment on column consensus.crystal_forms is 'Their distinct crystal forms; an entry with no lattice is one of its own.';
+comment on column consensus.composition is 'As in assemblies. Only the proteins have a part in the vote.';

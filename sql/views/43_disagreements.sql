@@ -12,6 +12,7 @@ majorities as (
         cluster_id,
         structure_id,
         first(assembly_id order by is_author desc, resolution nulls last, assembly_id) as example,
+        first(composition order by is_author desc, resolution nulls last, assembly_id) as composition,
         min(oligomeric_state) as oligomeric_state,
         min(stoichiometry) as stoichiometry,
         min(consensus_geometry) as share,
@@ -40,7 +41,9 @@ select
     share as majority_share,
     majorities.crystal_forms as majority_crystal_forms,
     list_contains(entry_ids, entry_id) as entry_has_majority,
-    list_contains(forms, form) as form_has_majority
+    list_contains(forms, form) as form_has_majority,
+    members.composition,
+    majorities.composition as majority_composition
 from members
 join majorities on majorities.cluster_id = members.cluster_id and majorities.structure_id <> members.structure_id;
 
@@ -59,3 +62,5 @@ comment on column disagreements.majority_share is 'The share of the votes for th
 comment on column disagreements.majority_crystal_forms is 'The crystal forms with the consensus.';
 comment on column disagreements.entry_has_majority is 'Whether another assembly of the same entry is the consensus.';
 comment on column disagreements.form_has_majority is 'Whether an assembly of the same crystal form is the consensus, which suggests an annotation error.';
+comment on column disagreements.composition is 'Its stoichiometry and its other polymers, which may explain the difference.';
+comment on column disagreements.majority_composition is 'That of the best example of the consensus.';

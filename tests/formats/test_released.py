@@ -50,6 +50,11 @@ def test_it_answers_every_command_and_is_not_changed(old, tmp_path, sample_file,
     assert old.read_bytes() == content
 
 
+def test_a_protein_needs_a_build(old, cli):
+    run = cli("show", "P0CG48", "--db", old)
+    assert run.status == 1 and "`qsdb build` will add them" in run.err
+
+
 def test_given_its_files_it_becomes_what_a_fresh_build_is(old, tmp_path, sample_file):
     (folder := tmp_path / "entries").mkdir()
     for entry_id in ENTRIES:

@@ -23,6 +23,7 @@ def disagreements(rows, traces=()):
         """
         create table assemblies as
         select *, split_part(assembly_id, '-', 1) as entry_id, 'c' as cluster_id, false as is_helical,
+            stoichiometry || case when is_author then '' else ' + DNA2' end as composition,
             list_contains($traces, assembly_id)::integer as trace_count,
             case stoichiometry when 'A' then 'mono' else 'homo' end as oligomeric_state
         from (select assembly_id, stoichiometry, is_author from given)
@@ -62,7 +63,7 @@ def test_each_dissenter_is_described_beside_the_majority():
         (False, True),
     ]
     # Of ten entries, seven and a half vote for it. Its best resolved member is not the authors'.
-    assert found.select("^majority_.*$").unique().rows() == [("m1-1", "A2", 0.75, 2)]
+    assert found.select("^majority_.*$").unique().rows() == [("m1-1", "A2", 0.75, 2, "A2")]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,65 @@
+"""The tables that `show` prints."""
+
+import polars as pl
+
+from qsdb.cli.options import Format
+from qsdb.cli.output import print_rows
+from qsdb.store.labels import STOICHIOMETRY, SYMMETRY, in_reading_order
+from qsdb.store.proteins import Protein, summarise
+
+SHOWN_STRUCTURES = 10
+SHOWN_LINES = 8  # of molecules, and of mutations
+WIDTH = 160  # characters in one of those
+
+_SHAPE = ("assembly_id", *STOICHIOMETRY, *SYMMETRY, "is_author")
+
+
+def print_entry(rows: pl.DataFrame) -> None:
+    own = rows.filter("is_own")
+    others = rows.filter(is_own=False)
+    if not len(own):
+        print("The entry has no assembly that could be built; `qsdb sql 'from skipped'` says why.")
+        return
+    entry = own.row(0, named=True)
+    facts = [entry["title"], entry["method"], entry["resolution"] and f"{entry['resolution']} Å"]
+    if entry.get("ph"):
+        facts.append(f"pH {entry['ph']:g}")
+    lines = [f"{entry['entry_id']}: {'; '.join(filter(None, facts))}"]
+    if entry.get("is_obsolete"):
+        lines.append("This entry is obsolete, so it is in no cluster, statistic or lookup.")
+    lines += _listed("Chains", entry.get("molecules"))
+    lines += _listed("Mutations", entry.get("mutations"))
+    if entry.get("ligands"):
+        lines += _listed("Ligands", [", ".join(entry["ligands"])])
+    shape = (*_SHAPE, "qs_cluster", pl.col("qs_cluster_entries").alias("entries"))
+    _print(own.select(*shape, "cluster_id"), "\n".join(lines))
+    if len(others):
+        examples = others.select(*shape, "qs_to_entry", pl.col("title").str.slice(0, 60))
+        _print(examples, "Other quaternary structures of the same proteins")
+    elif not entry.get("is_obsolete"):
+        print("The database has no other quaternary structure of the same proteins.\n")
+
+
+def print_protein(protein: Protein, structures: pl.DataFrame) -> None:
+    _print(protein.sources.head(SHOWN_STRUCTURES), f"{protein.title}. {summarise(protein, structures)}")
+    for is_alone, title, described in ((True, "On its own", "title"), (False, "In complexes", "name")):
+        rows = structures.filter(is_alone=is_alone)
+        if len(rows) > SHOWN_STRUCTURES:
+            title += f" ({SHOWN_STRUCTURES} of {len(rows):,}; --format csv gives all)"
+        if len(rows):
+            shape = ("assembly_id", "composition", *SYMMETRY, "is_author", "entries", "crystal_forms")
+            text = pl.coalesce(described, "title").str.slice(0, 70)
+            shown = rows.head(SHOWN_STRUCTURES).select(*shape, text)
+            _print(shown.rename({"assembly_id": "example"}), title)
+
+
+def _print(rows: pl.DataFrame, title: str) -> None:
+    print_rows(in_reading_order(rows), Format.table, title=title)
+
+
+def _listed(label: str, items: list[str] | None) -> list[str]:
+    items = items or []
+    shown = [item if len(item) <= WIDTH else item[: WIDTH - 1] + "…" for item in items[:SHOWN_LINES]]
+    if len(items) > SHOWN_LINES:
+        shown.append(f"and {len(items) - SHOWN_LINES} more; --format json gives all")
+    return [f"  {'' if number else label:10} {item}" for number, item in enumerate(shown)]

@@ -1,0 +1,39 @@
+"""What `show` says of an entry or a protein."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from qsdb.store.connection import Database, check_threshold
+from qsdb.store.labels import with_labels
+from qsdb.store.proteins import Protein, find_protein, load_structures
+
+
+class Shown(NamedTuple):
+    rows: pl.DataFrame  # of `Database.show`
+    protein: Protein | None  # None for an entry
+
+
+def show(database: Database, id: str, threshold: float) -> Shown:
+    threshold = check_threshold(threshold)
+    example = database.sql("select min(entry_id) from assemblies where cluster_id = ?", [id.strip().lower()]).item()
+    if found := database.find_entry(example or id):
+        return Shown(_entry_rows(database, found[0], threshold), None)
+    protein = find_protein(database, id)
+    return Shown(load_structures(database, protein, threshold), protein)
+
+
+def _entry_rows(database: Database, entry_id: str, threshold: float) -> pl.DataFrame:
+    own = database.sql(
+        "from assemblies join entries using (entry_id) where entry_id = ? order by assembly_index", [entry_id]
+    )
+    options = {"entry": entry_id, "own": own["assembly_id"].to_list() or [""], "threshold": threshold}
+    clusters = own["cluster_id"].drop_nulls().unique(maintain_order=True).to_list() or [""]
+    rows = pl.concat(database.query("show", options | {"cluster": cluster}) for cluster in clusters)
+    unclustered = own.filter(pl.col("cluster_id").is_null()).with_columns(is_own=True)
+    rows = pl.concat([rows, unclustered], how="diagonal_relaxed").select(rows.columns)
+    rows = rows.sort("is_own", descending=True, maintain_order=True)
+    if database.format == 1:
+        return rows
+    facts = database.query("proteins/entry", {"entry": entry_id})
+    return with_labels(database, rows).join(facts, on="entry_id", how="left", maintain_order="left")
