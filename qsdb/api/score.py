@@ -12,10 +12,10 @@ from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
 from qsdb.ids import printable
-from qsdb.scoring.graph import Graph, assembly_graph
+from qsdb.scoring.counting import Counting
+from qsdb.scoring.graph import Graph, graph_of
 from qsdb.scoring.qs import Score, chains_without_partner, score_against
 from qsdb.structure.boundaries import Breaks
-from qsdb.structure.model import MIN_LENGTH, why_left_out
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,7 +40,8 @@ def score(
     a: PathLike,
     *others: PathLike,
     db: "Database | PathLike | None" = None,
-    min_length: int = MIN_LENGTH,
+    proteins_only: bool = False,
+    min_length: int | None = None,
     mapping: str | Mapping[str, str] | None = None,
     by_position: bool = False,
     breaks: Breaks | None = None,
@@ -49,12 +50,23 @@ def score(
 
     Each is a file (`x.cif`, `x.cif:2`, `x.cif:asu`, the pose `x.pdb#3`), a stored assembly (`4hhb-1`) or, after `a`,
     a folder, an archive or a file of poses. Among several, one that cannot be used gets null scores and its `error`.
+    Peptides count from 6 observed residues and nucleic acids from 4; `proteins_only` counts protein chains from 20, as
+    stored scores do. `min_length` takes the place of those numbers.
     `mapping` (`"A:X B:Y"` or a dict) fixes the chains' partners, and `by_position` pairs residues by their place in
     the sequence, with no alignment. `breaks` is "split" or "join", for a long break under one chain id.
     """
     import polars as pl
 
-    rows = score_rows(a, *others, db=db, min_length=min_length, mapping=mapping, by_position=by_position, breaks=breaks)
+    rows = score_rows(
+        a,
+        *others,
+        db=db,
+        proteins_only=proteins_only,
+        min_length=min_length,
+        mapping=mapping,
+        by_position=by_position,
+        breaks=breaks,
+    )
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
@@ -62,7 +74,8 @@ def score_rows(
     a: PathLike,
     *others: PathLike,
     db: "Database | PathLike | None" = None,
-    min_length: int = MIN_LENGTH,
+    proteins_only: bool = False,
+    min_length: int | None = None,
     mapping: str | Mapping[str, str] | None = None,
     by_position: bool = False,
     breaks: Breaks | None = None,
@@ -73,25 +86,26 @@ def score_rows(
         raise InputError("there is nothing to score: give two or more structures, or a folder that holds some")
     partners = None if mapping is None else _partners(mapping)
     compare = partial(score_against, mapping=partners, by_position=by_position)
-    load = partial(load_inputs, db=db, min_length=min_length, breaks=breaks)
+    counting = Counting(proteins_only, min_length)
+    load = partial(load_inputs, db=db, min_length=counting.min_amino_acids, breaks=breaks)
     first = only_input(load(a))
-    rows, pairs = [], _pairs(os.fspath(a), first, names, load, min_length)
+    rows, pairs = [], _pairs(os.fspath(a), first, names, load, counting)
     while batch := list(islice(pairs, 1 if partners else _BATCH)):  # a mapping may suit one file and not the next
         for _, run in groupby(batch, lambda pair: id(pair.reference)):
             for pair, found in _scored(list(run), compare):
                 if found and partners is None and not by_position:
-                    _explain_unmapped(first.name, pair, found)
+                    _explain_unmapped(first.name, pair, found, proteins_only=proteins_only)
                 rows.append(_row(first.name, pair, found))
     if len(rows) == 1 and (error := rows[0].pop("error")):
         raise InputError(error)
     return rows
 
 
-def load_graph(argument: PathLike, *, db: "Database | PathLike | None" = None, min_length: int = MIN_LENGTH) -> Graph:
-    """The graph of the assembly that an argument names. Says which chains it leaves out."""
-    given = only_input(load_inputs(argument, db=db, min_length=min_length))
+def load_graph(argument: PathLike, *, db: "Database | PathLike | None" = None) -> Graph:
+    """The graph of the proteins of the assembly that an argument names. Says which chains it leaves out."""
+    given = only_input(load_inputs(argument, db=db))
     log_notes([given])
-    return _graph(given, min_length)
+    return _graph(given, Counting(proteins_only=True))
 
 
 def _partners(mapping: str | Mapping[str, str]) -> dict[str, str]:
@@ -109,7 +123,7 @@ def _partners(mapping: str | Mapping[str, str]) -> dict[str, str]:
 
 
 def _pairs(
-    a: str, first: Input, names: Sequence[str], load: Callable[..., list[Input]], min_length: int
+    a: str, first: Input, names: Sequence[str], load: Callable[..., list[Input]], counting: Counting
 ) -> Iterator[_Pair]:
     """Each structure with the reference. The chains of either settle the other's doubtful breaks."""
 
@@ -117,7 +131,7 @@ def _pairs(
     def reference(like: tuple[str, ...]) -> Graph:
         settled = load(a, like=like)[0] if like else first
         log_notes([settled])
-        return _graph(settled, min_length)
+        return _graph(settled, counting)
 
     is_doubtful, like = bool(first.structure.doubtful_chains), _sure_sequences(first)
     if not is_doubtful:
@@ -131,9 +145,7 @@ def _pairs(
         log_notes(inputs)
         for each in inputs:
             try:
-                yield _Pair(
-                    each.name, reference(_sure_sequences(each) if is_doubtful else ()), _graph(each, min_length)
-                )
+                yield _Pair(each.name, reference(_sure_sequences(each) if is_doubtful else ()), _graph(each, counting))
             except InputError as error:
                 yield _Pair(each.name, error=str(error))
 
@@ -165,34 +177,51 @@ def _row(a: str, pair: _Pair, found: Score | None) -> dict[str, Any]:
     return row | {"error": pair.error}
 
 
-def _explain_unmapped(a: str, pair: _Pair, found: Score) -> None:
-    """Where both structures have chains left over, say which match no sequence of the other."""
-    if not (pair.graph and pair.reference) or len(found.mapping) == min(
-        len(pair.graph.copies), len(pair.reference.copies)
-    ):
+def _explain_unmapped(a: str, pair: _Pair, found: Score, *, proteins_only: bool) -> None:
+    """Say which chains match no sequence of the other structure.
+
+    That one has more proteins than the other needs no word, but a peptide or a nucleic acid is easily overlooked.
+    """
+    graph, reference = pair.graph, pair.reference
+    if not (graph and reference):
+        return
+    have_both_spare = len(found.mapping) < min(len(graph.copies), len(reference.copies))
+    overlooked = _other_polymers(graph) - {*found.mapping}, _other_polymers(reference) - {*found.mapping.values()}
+    if not (have_both_spare or any(overlooked)):
         return
     if not found.mapping:
         logger.warning("%s and %s have no homologous chains", a, pair.name)
-    unmatched = zip((pair.name, a), (a, pair.name), chains_without_partner(pair.graph, pair.reference), strict=True)
+    lonely = chains_without_partner(graph, reference)
+    remedies = []
+    if have_both_spare:
+        remedies.append("to pair chains of another sequence, pass --mapping or --by-position")
+    if not proteins_only and any(ids.intersection(own) for ids, own in zip(overlooked, lonely, strict=True)):
+        remedies.append("to leave out peptides and nucleic acids, pass --proteins-only")
+    unmatched = zip((pair.name, a), (a, pair.name), lonely, strict=True)
     clauses = [
         f"chain {', '.join(ids[:10])} of {name} has no partner in {other}" for name, other, ids in unmatched if ids
     ]
-    if clauses:
-        logger.warning(
-            "%s; to pair chains of another sequence, pass --mapping or --by-position", ", and ".join(clauses)
-        )
+    if clauses and remedies:
+        logger.warning("%s; %s", ", and ".join(clauses), "; ".join(remedies))
 
 
-def _graph(given: Input, min_length: int) -> Graph:
+def _other_polymers(graph: Graph) -> set[str]:
+    """The copy ids of peptides and nucleic acids."""
+    copies = zip(graph.copy_ids, graph.copies.tolist(), strict=True)
+    return {copy_id for copy_id, index in copies if not graph.members[index].is_protein}
+
+
+def _graph(given: Input, counting: Counting) -> Graph:
     name, structure, assembly = given.name, given.structure, given.assembly()
-    chains = [structure.chains[index] for index in dict.fromkeys(assembly.chains.tolist())]
-    left_out = ", ".join(f"{c.chain_id} ({why_left_out(c, min_length)})" for c in chains if c.kind != "protein")
-    if all(chain.kind != "protein" for chain in chains):
+    reasons = [counting.why_left_out(chain) for chain in structure.chains]
+    present = dict.fromkeys(assembly.chains.tolist())
+    left_out = ", ".join(f"{structure.chains[k].chain_id} ({reasons[k]})" for k in present if reasons[k])
+    if all(reasons[k] for k in present):
         raise InputError(f"{name} has no chain that can be scored: {left_out}")
     if left_out:
         logger.warning("%s: left out chain %s", name, left_out)
     try:
-        graph = assembly_graph(structure.chains, assembly)
+        graph = graph_of(structure.chains, assembly, [reason is None for reason in reasons])
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from None
     has_mates = structure.crystal and structure.crystal.space_group != "P 1" and assembly.name != "asu"

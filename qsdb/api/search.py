@@ -33,7 +33,8 @@ def search(
 ) -> pl.DataFrame:
     """Every stored assembly with a chain homologous to one of the structure's, by falling `qs_global`.
 
-    The scores and the `mapping`, from the structure's chains to the assembly's, are those that `qsdb.score` gives.
+    The scores and the `mapping`, from the structure's chains to the assembly's, are those that `qsdb.score` gives
+    with `proteins_only`.
     `limit` keeps only so many rows.
     """
     if not 0 <= min_score <= 1:

@@ -22,7 +22,17 @@ def score(
             metavar="B...", help="The same, or folders and archives; each, and each pose, is scored against A."
         ),
     ],
-    min_length: Annotated[int, typer.Option(min=1, help="Leave out chains with fewer observed residues.")] = 20,
+    proteins_only: Annotated[
+        bool, typer.Option("--proteins-only", help="Leave out peptides and nucleic acids, as stored scores do.")
+    ] = False,
+    min_length: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="Leave out chains with fewer observed residues; by default 6 amino acids or 4 nucleotides, "
+            "or 20 with --proteins-only.",
+        ),
+    ] = None,
     mapping: Annotated[
         str | None, typer.Option(metavar="A:X,B:Y", help="Pair these chains of A with those of B, and no others.")
     ] = None,
@@ -37,7 +47,16 @@ def score(
     """QS-score and chain mapping of two assemblies, or of many against one."""
     from qsdb.api.score import score_rows
 
-    rows = score_rows(a, *others, db=db, min_length=min_length, mapping=mapping, by_position=by_position, breaks=breaks)
+    rows = score_rows(
+        a,
+        *others,
+        db=db,
+        proteins_only=proteins_only,
+        min_length=min_length,
+        mapping=mapping,
+        by_position=by_position,
+        breaks=breaks,
+    )
     print_rows(rows, format)
     if errors := [row["error"] for row in rows if row.get("error")]:
         raise qsdb.InputError(f"{len(errors)} of {len(rows)} could not be scored; the first: {errors[0]}")

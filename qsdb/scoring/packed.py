@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+L_AMINO_ACIDS, D_AMINO_ACIDS, NUCLEOTIDES = range(3)  # alphabets
+
 
 def _row(**fields: type) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
@@ -65,4 +67,4 @@ class Sequences(NamedTuple):
 
     codes: np.ndarray  # encoded, end to end
     starts: np.ndarray  # (S + 1,): where each begins in `codes`
-    is_mirrored: np.ndarray  # (S,) bool: a D-protein
+    alphabets: np.ndarray  # (S,) int8: only sequences of one alphabet may pair

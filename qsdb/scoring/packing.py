@@ -4,12 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qsdb.scoring.graph import Graph
+from qsdb.scoring.graph import Graph, Member
 from qsdb.scoring.linking import link_graphs
-from qsdb.scoring.packed import CONTACT, COPY, EDGE, FORM, GRAPH, INTERFACE, LINK, Packed, Sequences
+from qsdb.scoring.packed import (
+    CONTACT,
+    COPY,
+    D_AMINO_ACIDS,
+    EDGE,
+    FORM,
+    GRAPH,
+    INTERFACE,
+    L_AMINO_ACIDS,
+    LINK,
+    NUCLEOTIDES,
+    Packed,
+    Sequences,
+)
 from qsdb.sequence.alphabet import encode
+from qsdb.sequence.bases import encode_bases
 from qsdb.structure.composition import is_unidentified
 from qsdb.structure.contacts import CONTACT_CUTOFF, DISTANCE_UNIT, Interface
+from qsdb.structure.model import MIN_LENGTH
 
 # The weight of a contact at each stored distance (Bertoni et al. 2017, equation 7).
 _DISTANCES = np.arange(round(CONTACT_CUTOFF / DISTANCE_UNIT) + 1) * DISTANCE_UNIT
@@ -22,19 +37,30 @@ def pack(graphs: Sequence[Graph]) -> tuple[Packed, Sequences]:
         tables.add(graph)
     packed = tables.packed()
     link_graphs(packed, packed.copies.copy())
-    sequences = [sequence for sequence, _ in tables.sequences]
+    codes = [encode_bases(text) if alphabet == NUCLEOTIDES else encode(text) for text, alphabet, _ in tables.sequences]
     return packed, Sequences(
-        codes=encode("".join(sequences)),
-        starts=np.cumsum([0, *map(len, sequences)]),
-        is_mirrored=np.array([sequence.islower() for sequence in sequences], np.bool_),
+        codes=np.concatenate([np.empty(0, np.uint8), *codes]),
+        starts=np.cumsum([0, *map(len, codes)]),
+        alphabets=np.array([alphabet for _, alphabet, _ in tables.sequences], np.int8),
     )
+
+
+def _identity(member: Member) -> tuple[str, int, float]:
+    """What chains share that pair throughout with no alignment: a sequence, an alphabet and, if need be, a size."""
+    sequence = member.sequence
+    if member.is_nucleic:
+        return sequence, NUCLEOTIDES, 0.0
+    # Unknown residues match nothing, so a protein made of them pairs only with one of its length and size.
+    # In a peptide they are mostly caps and unnatural residues.
+    radius = round(member.radius, 1) if len(sequence) >= MIN_LENGTH and is_unidentified(sequence) else 0.0
+    return sequence, D_AMINO_ACIDS if sequence.islower() else L_AMINO_ACIDS, radius
 
 
 class _Tables:
     """The rows so far. Fields that `link_graphs` fills are zero."""
 
     def __init__(self) -> None:
-        self.sequences: dict[tuple[str, float], int] = {}
+        self.sequences: dict[tuple[str, int, float], int] = {}
         self.graphs: list[tuple[float, ...]] = []
         self.forms: list[tuple[int, int, int]] = []
         self.chains: list[tuple[int, int]] = []  # each deposited chain's form and first residue
@@ -75,17 +101,15 @@ class _Tables:
         forms: dict[int, int] = {}
         rows = {}
         for index, chain_type in dict(zip(graph.copies.tolist(), graph.types.tolist(), strict=True)).items():
-            sequence, positions, radius = graph.members[index]
-            # Unknown residues match nothing, so a chain made of them pairs only with one of its length and size.
-            key = sequence, round(radius, 1) if is_unidentified(sequence) else 0.0
-            number = self.sequences.setdefault(key, len(self.sequences))
+            member = graph.members[index]
+            number = self.sequences.setdefault(_identity(member), len(self.sequences))
             if number not in forms:
                 forms[number] = len(forms)
-                self.forms.append((number, chain_type, len(sequence)))
+                self.forms.append((number, chain_type, len(member.sequence)))
             rows[index] = len(self.chains)
             self.chains.append((forms[number], self.residue_count))
-            self.observed.append(positions.astype(np.int64) + self.residue_count)
-            self.residue_count += len(sequence)
+            self.observed.append(member.positions.astype(np.int64) + self.residue_count)
+            self.residue_count += len(member.sequence)
         return rows
 
     def packed(self) -> Packed:

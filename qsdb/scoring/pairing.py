@@ -5,16 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from qsdb.kernels import kernel
-from qsdb.scoring.packed import Sequences
+from qsdb.scoring.packed import NUCLEOTIDES, Sequences
 from qsdb.sequence.align import align_codes
 from qsdb.sequence.alphabet import UNKNOWN
+from qsdb.structure.model import MIN_LENGTH
 
 # Floors that an alignment must reach for its chains to be paired.
 MIN_IDENTITY = 0.2
-MIN_SCORE = 25
+MIN_SCORE = 25  # between two sequences that are both under MIN_LENGTH, less in proportion ...
+MIN_SHORT_SCORE = 10  # ... down to this
 MIN_OVERLAP = 0.5  # of the shorter sequence's known residues, or ...
 AMPLE_OVERLAP = 100  # ... this many residues
 
+_MIN_CONTAINED = 4  # known residues of a short sequence, which needs no score if the other holds them all
 _SAME = 2**30  # the score of a sequence against itself, which nothing beats
 
 
@@ -29,8 +32,8 @@ class Correspondence(NamedTuple):
 @kernel
 def align_needed(sequences: Sequences, graphs: np.ndarray, forms: np.ndarray, pairs: np.ndarray) -> Correspondence:
     """Align, once each, the sequences that meet in one of the (P, 2) pairs of graphs."""
-    codes, bounds, is_mirrored = sequences
-    count = len(is_mirrored)
+    codes, bounds, alphabets = sequences
+    count = len(alphabets)
     scores = np.zeros((count, count), np.int32)
     starts = np.zeros((count, count), np.int64)
     is_done = np.zeros((count, count), np.bool_)
@@ -47,10 +50,11 @@ def align_needed(sequences: Sequences, graphs: np.ndarray, forms: np.ndarray, pa
                 x, y = forms[i].sequence, forms[j].sequence
                 if x == y:
                     scores[x, y] = _SAME
-                if x == y or is_done[x, y] or is_mirrored[x] != is_mirrored[y]:
+                if x == y or is_done[x, y] or alphabets[x] != alphabets[y]:
                     continue
                 is_done[x, y] = is_done[y, x] = True
-                mapping, score = _align(codes[bounds[x] : bounds[x + 1]], codes[bounds[y] : bounds[y + 1]])
+                a, b = codes[bounds[x] : bounds[x + 1]], codes[bounds[y] : bounds[y + 1]]
+                mapping, score = _align(a, b, alphabets[x] == NUCLEOTIDES)
                 if score:
                     scores[x, y] = scores[y, x] = score
                     starts[x, y] = size
@@ -61,7 +65,7 @@ def align_needed(sequences: Sequences, graphs: np.ndarray, forms: np.ndarray, pa
 
 
 @kernel
-def _align(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, int]:
+def _align(a: np.ndarray, b: np.ndarray, is_nucleic: bool) -> tuple[np.ndarray, int]:
     """The map from `a` to `b`, and its score, which is 0 below the floors."""
     mapping, score, identical = align_codes(a, b)
     aligned = known_a = known_b = 0
@@ -71,7 +75,30 @@ def _align(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, int]:
     for j in range(len(b)):
         known_b += b[j] != UNKNOWN
     is_long = aligned >= min(MIN_OVERLAP * min(known_a, known_b), AMPLE_OVERLAP)
-    return mapping, score if is_long and score >= MIN_SCORE and identical >= MIN_IDENTITY * aligned else 0
+    is_strong = score >= MIN_SCORE
+    if min(len(a), len(b)) < MIN_LENGTH:
+        is_contained = identical == min(known_a, known_b) and identical >= _MIN_CONTAINED
+        is_strong |= is_contained or score >= max(MIN_SCORE * max(known_a, known_b) / MIN_LENGTH, MIN_SHORT_SCORE)
+    if is_nucleic or min(len(a), len(b)) < MIN_LENGTH:
+        _pair_unknown(a, b, mapping)
+    return mapping, score if is_long and is_strong and identical >= MIN_IDENTITY * aligned else 0
+
+
+@kernel
+def _pair_unknown(a: np.ndarray, b: np.ndarray, mapping: np.ndarray) -> None:
+    """Extend the map along its diagonals, over unknown residues: unnatural ones, or damaged bases."""
+    is_taken = np.zeros(len(b), np.bool_)
+    for j in mapping:
+        if j >= 0:
+            is_taken[j] = True
+    for step in (1, -1):
+        for k in range(1, len(a)):
+            i = k if step > 0 else len(a) - 1 - k
+            j = mapping[i - step] + step
+            is_open = mapping[i] < 0 and mapping[i - step] >= 0 and 0 <= j < len(b) and not is_taken[j]
+            if is_open and (a[i] == UNKNOWN or b[j] == UNKNOWN):
+                mapping[i] = j
+                is_taken[j] = True
 
 
 @kernel
@@ -97,6 +124,7 @@ def pair_by_position(sequences: Sequences) -> Correspondence:
     lengths = np.diff(sequences.starts)
     longest = lengths.max()
     scores = (1 + longest - np.abs(lengths[:, None] - lengths)).astype(np.int32)
+    scores[~_are_of_a_kind(sequences)] = 0
     np.fill_diagonal(scores, _SAME)
     positions = np.arange(longest, dtype=np.int16)
     maps = np.where(positions < lengths[:, None], positions, np.int16(-1))  # a row for each second sequence
@@ -106,9 +134,15 @@ def pair_by_position(sequences: Sequences) -> Correspondence:
 def filled_by_position(aligned: Correspondence, sequences: Sequences) -> Correspondence:
     """`aligned`, with equally long sequences that do not align paired by position."""
     lengths = np.diff(sequences.starts)
-    is_filled = (aligned.scores == 0) & (lengths[:, None] == lengths)
+    is_filled = (aligned.scores == 0) & (lengths[:, None] == lengths) & _are_of_a_kind(sequences)
     # Their maps start at 0 already, where `align_needed` puts the map of each position onto itself.
     return aligned._replace(scores=aligned.scores + is_filled)
+
+
+def _are_of_a_kind(sequences: Sequences) -> np.ndarray:
+    """(S, S) bool: both are nucleic acids, or neither is."""
+    is_nucleic = sequences.alphabets == NUCLEOTIDES
+    return is_nucleic[:, None] == is_nucleic
 
 
 @kernel

@@ -108,6 +108,11 @@ class _Batch:
 
 def _score_given(graph: Graph, reference: Graph, mapping: Mapping[str, str], by_position: bool) -> Score:
     own, partners = _indexes(graph, list(mapping)), _indexes(reference, list(mapping.values()))
+    for names, copy, partner in zip(mapping.items(), graph.copies[own], reference.copies[partners], strict=True):
+        if graph.members[copy].is_nucleic != reference.members[partner].is_nucleic:
+            raise InputError(
+                f"the mapping pairs chain {names[0]} with the reference's {names[1]}, but only one is a nucleic acid"
+            )
     # With one type throughout, no chain is kept for a better match.
     untyped = [replace(each, types=np.zeros_like(each.types)) for each in (graph, reference)]
     batch = _Batch(untyped, np.array([0, 1]), by_position=by_position)

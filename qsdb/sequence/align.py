@@ -1,4 +1,4 @@
-"""Semi-global pairwise alignment: BLOSUM62, gap open 11, extend 1, end gaps free.
+"""Semi-global pairwise alignment: BLOSUM62 or NUC.4.4, gap open 11, extend 1, end gaps free.
 
 A gap of k residues costs 11 + (k - 1). Only the diagonals that an optimal alignment can reach are filled, so
 near-identical sequences cost little more than their length.
@@ -12,12 +12,14 @@ import numpy as np
 from qsdb.errors import InputError
 from qsdb.kernels import kernel
 from qsdb.sequence.alphabet import BLOSUM62, UNKNOWN, encode
+from qsdb.sequence.bases import BASE_SCORES, BASES, FIRST_BASE, encode_bases
 
 GAP_OPEN = 11
 MAX_LENGTH = 20_000
 
-_SCORES = BLOSUM62.copy()
-_SCORES[UNKNOWN, :] = _SCORES[:, UNKNOWN] = -1
+_SCORES = np.full((FIRST_BASE + len(BASES), FIRST_BASE + len(BASES)), -1, np.int32)
+_SCORES[:UNKNOWN, :UNKNOWN] = BLOSUM62[:UNKNOWN, :UNKNOWN]
+_SCORES[FIRST_BASE:, FIRST_BASE:] = BASE_SCORES
 _LOWEST_SELF_SCORE = 4
 _OUTSIDE = -(2**28)
 
@@ -37,10 +39,11 @@ class PairwiseAlignment:
 
 
 @lru_cache(maxsize=4096)
-def align(first: str, second: str) -> PairwiseAlignment:
+def align(first: str, second: str, *, is_nucleic: bool = False) -> PairwiseAlignment:
     """The best alignment, which is the same whichever sequence comes first. Unknown residues match nothing."""
     check_length(max(len(first), len(second)))
-    mapping, score, identical = align_codes(encode(first), encode(second))
+    codes_of = encode_bases if is_nucleic else encode
+    mapping, score, identical = align_codes(codes_of(first), codes_of(second))
     mapping.flags.writeable = False
     return PairwiseAlignment(mapping, score, int(np.count_nonzero(mapping >= 0)), identical)
 
@@ -120,8 +123,11 @@ def _unpaired_at_most(sequence: np.ndarray, score: int) -> int:
 def _fill(a: np.ndarray, b: np.ndarray, low: int, high: int) -> np.ndarray:
     """Best scores of prefixes. Cell (i, j) is at [i, j - max(0, i + low) + 1], between two guard columns."""
     n, m = len(a), len(b)
-    profile = np.empty((UNKNOWN + 1, m), np.int32)
-    for code in range(UNKNOWN + 1):
+    highest = 0
+    for i in range(n):
+        highest = max(highest, int(a[i]))
+    profile = np.empty((highest + 1, m), np.int32)
+    for code in range(highest + 1):
         for j in range(m):
             profile[code, j] = _SCORES[code, b[j]]
     best = np.empty((n + 1, min(high - low, m) + 3), np.int32)

@@ -18,11 +18,11 @@ def is_unidentified(sequence: str) -> bool:
     return "X" in sequence.upper() and len(sequence) - sequence.upper().count("X") < MIN_KNOWN_RESIDUES
 
 
-def chain_types(sequences: Sequence[str]) -> np.ndarray:
+def chain_types(sequences: Sequence[str], *, is_nucleic: bool = False) -> np.ndarray:
     """A type for each chain copy, from 0 for the most numerous. Chains join by single linkage, in any order."""
     groups = {sequence: {sequence} for sequence in sequences}
     for first, second in combinations(groups, 2):
-        if groups[first] is not groups[second] and _is_same_type(first, second):
+        if groups[first] is not groups[second] and _is_same_type(first, second, is_nucleic):
             joined = groups[first] | groups[second]
             groups.update(dict.fromkeys(joined, joined))
     names = {sequence: min(group) for sequence, group in groups.items()}
@@ -49,13 +49,15 @@ def type_letter(rank: int) -> str:
     return ascii_uppercase[rank % 26] + "'" * (rank // 26)
 
 
-def _is_same_type(first: str, second: str) -> bool:
+def _is_same_type(first: str, second: str, is_nucleic: bool) -> bool:
     shorter, longer = sorted(len(sequence) - sequence.upper().count("X") for sequence in (first, second))
-    if first.islower() != second.islower() or shorter < max(TYPE_COVERAGE * longer, MIN_KNOWN_RESIDUES):
+    if first.islower() != second.islower() or shorter < TYPE_COVERAGE * longer:
+        return False
+    if shorter < MIN_KNOWN_RESIDUES and (is_unidentified(first) or is_unidentified(second)):
         return False
     if len(_words(first) & _words(second)) < min(len(_words(first)), len(_words(second))) / 4:
         return False  # chains of one type share over half of their words; this spares a ribosome its alignments
-    alignment = align(first, second)
+    alignment = align(first, second, is_nucleic=is_nucleic)
     return alignment.identity >= TYPE_IDENTITY and alignment.aligned >= TYPE_COVERAGE * longer
 
 

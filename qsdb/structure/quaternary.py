@@ -1,5 +1,6 @@
 """The quaternary structure of an assembly: its chains that count, their types, symmetry and contacts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from qsdb.components import components
 from qsdb.structure.composition import chain_types, oligomeric_state, stoichiometry
 from qsdb.structure.contacts import InterfaceFinder
-from qsdb.structure.model import Assembly
+from qsdb.structure.model import Assembly, Chain
 from qsdb.structure.pseudo_symmetry import find_pseudo_symmetry
 from qsdb.structure.symmetry import HELICAL, Symmetry, find_symmetry
 
@@ -27,7 +28,7 @@ class Quaternary:
     is_connected: bool | None = None
 
 
-def describe_assembly(assembly: Assembly, finder: InterfaceFinder, *, with_pseudo_symmetry: bool = True) -> Quaternary:
+def describe_assembly(assembly: Assembly, finder: InterfaceFinder) -> Quaternary:
     """Describe an assembly of `finder.chains`, and add its interfaces to `finder`."""
     chains = finder.chains
     copies, edges = finder.assembly_edges(assembly)
@@ -36,13 +37,7 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder, *, with_pseud
     types = chain_types([chains[index].sequence for index in members.tolist()])
     if not len(copies):
         return Quaternary(copies, types, edges)
-    if assembly.is_helical and len(copies) > 1:
-        symmetry = Symmetry(HELICAL, is_filament=True)
-    else:
-        symmetry = find_symmetry(chains, members, operators, types)
-    pseudo_symmetry = None
-    if with_pseudo_symmetry:
-        pseudo_symmetry = find_pseudo_symmetry(chains, members, operators, types, edges[:, :2], symmetry)
+    symmetry = assembly_symmetry(chains, assembly, copies, types)
     return Quaternary(
         copies,
         types,
@@ -50,7 +45,14 @@ def describe_assembly(assembly: Assembly, finder: InterfaceFinder, *, with_pseud
         state=oligomeric_state(types),
         stoichiometry=stoichiometry(types, is_helical=symmetry.is_filament),
         symmetry=symmetry.name,
-        pseudo_symmetry=pseudo_symmetry,
+        pseudo_symmetry=find_pseudo_symmetry(chains, members, operators, types, edges[:, :2], symmetry),
         is_helical=symmetry.is_filament,
         is_connected=not components(edges[:, :2], len(copies)).any(),
     )
+
+
+def assembly_symmetry(chains: Sequence[Chain], assembly: Assembly, copies: np.ndarray, types: np.ndarray) -> Symmetry:
+    """The symmetry of some of an assembly's copies of amino acid chains. A helix that the file declares is believed."""
+    if assembly.is_helical and len(copies) > 1:
+        return Symmetry(HELICAL, is_filament=True)
+    return find_symmetry(chains, assembly.chains[copies], assembly.operators[copies], types)

@@ -35,15 +35,16 @@ def test_files_and_stored_assemblies_score_alike(ask, sample_file):
 
 
 def test_score_says_what_it_leaves_out(cli, ask, sample_file):
-    assert "left out chain C (9 observed residues" in cli("score", sample_file("1bd2"), sample_file("3pwp")).err
+    run = cli("score", sample_file("1bd2"), sample_file("3pwp"), "--proteins-only")
+    assert "left out chain C (9 observed residues" in run.err
     for pair in ((sample_file("1bd2"), sample_file("1bd2")), ("1bd2", "1bd2")):
-        assert "C:C" in ask("score", *pair, "--min-length", "5")[0]["mapping"]
+        assert "C:C" in ask("score", *pair, "--proteins-only", "--min-length", "5")[0]["mapping"]
 
 
 def test_one_bad_model_does_not_cost_the_others(cli, sample_file, tmp_path):
     shutil.copy(sample_file("4e43"), tmp_path / "good.PDB.GZ")
     (tmp_path / "bad.cif").touch()
-    run = cli("score", sample_file("1hvr"), tmp_path, "--format", "json")
+    run = cli("score", sample_file("1hvr"), tmp_path, "--proteins-only", "--format", "json")
     bad, good = json.loads(run.out)
     assert run.status == 1 and "empty" in bad["error"] and good["qs_global"] > 0.9
 

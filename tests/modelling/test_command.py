@@ -23,7 +23,7 @@ def test_a_model_from_homologues_matches_the_native(cli, sample_db, sample_file,
     recorded = gemmi.cif.read(str(path)).sole_block().get_mmcif_category("_qsdb_model")
     assert recorded["template"] == [best["assembly_id"]]
     assert float(recorded["predicted_qs"][0]) == pytest.approx(best["predicted_qs"], abs=0.001)
-    assert qsdb.score(path, sample_file("4e43"))["qs_global"][0] > 0.85
+    assert qsdb.score(path, sample_file("4e43"), proteins_only=True)["qs_global"][0] > 0.85
 
 
 def test_a_heteromer_on_a_chosen_template(sample_db, sample_structure, tmp_path):

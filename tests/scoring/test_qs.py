@@ -1,15 +1,14 @@
 from dataclasses import replace
-from itertools import combinations, permutations
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from qsdb.scoring.graph import assembly_graph
 from qsdb.scoring.qs import score_against, score_pairs
 from qsdb.structure.operators import apply
 from qsdb.structure.recipes import as_deposited
+from tests.brute_force import brute_force
 from tests.synthetic import bead_chain, copies_of, placed_chains, random_motion, random_sequence, turn
 
 LENGTH = 24
@@ -38,36 +37,6 @@ def random_pair(seed, largest=8):
     shape = rng.normal(size=(LENGTH, 3)) * 4
     sizes = (largest, largest) if seed % 5 == 0 else rng.integers(2, largest + 1, 2)
     return [heap(rng, [kinds[k % len(kinds)] for k in range(size)], shape) for size in sizes]
-
-
-def distances(chains):
-    """(chain, chain, position, position); inf where there is no contact."""
-    points = np.full((len(chains), LENGTH, 3), np.nan)
-    for k, chain in enumerate(chains):
-        points[k, chain.positions] = chain.cb
-    found = np.array([[cdist(a, b) for b in points] for a in points])
-    return np.where(found < 12, found, np.inf)
-
-
-def weight(distance):
-    return np.exp(-2 * (np.maximum(distance - 5, 0) / 4.28) ** 2)
-
-
-def brute_force(small, large):
-    """Equation 6 under every mapping: the best qs_global."""
-    first, second = distances(small), distances(large)
-    total = sum(weight(d[i, j]).sum() for d in (first, second) for i, j in combinations(range(len(d)), 2))
-    mappings = np.array(list(permutations(range(len(large)), len(small))))
-    is_alike = np.array([[a.sequence == b.sequence for b in large] for a in small])
-    numerators, denominators = np.zeros(len(mappings)), np.full(len(mappings), total)
-    for i, j in combinations(range(len(small)), 2):
-        a, b = np.broadcast_arrays(first[i, j], second)
-        is_shared = np.isfinite(a + b) & np.outer(is_alike[i], is_alike[j])[:, :, None, None]
-        a, b = np.where(is_shared, a, 99), np.where(is_shared, b, 99)
-        nearer = weight(np.minimum(a, b))
-        numerators += (nearer * (1 - abs(a - b) / 12)).sum(axis=(2, 3))[mappings[:, i], mappings[:, j]]
-        denominators += (nearer - weight(a) - weight(b)).sum(axis=(2, 3))[mappings[:, i], mappings[:, j]]
-    return (numerators / denominators).max()
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -182,7 +182,7 @@ def test_search_gives_the_scores_and_mappings_of_score(database, sample_file, en
     assert rows["qs_global"].is_sorted(descending=True)
     columns = ("qs_global", "qs_best", "mapping")
     assert rows.select(columns).equals(
-        qsdb.score(sample_file(entry_id), *rows["assembly_id"], db=database).select(columns)
+        qsdb.score(sample_file(entry_id), *rows["assembly_id"], db=database, proteins_only=True).select(columns)
     )
 
 
