@@ -126,7 +126,7 @@ def test_a_failure_leaves_the_old_file_and_no_part(server, tmp_path):
 
 def test_concurrency_is_bounded(server, tmp_path):
     server.dates = {f"1a{k:02}": "2020-01-01T00:00:00Z" for k in range(20)}
-    assert len(fetch(server, tmp_path, all=True, connections=3)) == 22
+    assert len(fetch(server, tmp_path, all=True, connections=3)) == 20
     assert server.most_active <= 3
 
 
