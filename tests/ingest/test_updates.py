@@ -117,9 +117,10 @@ def test_obsolete_entries_are_stored_and_change_nothing_else(folder, db, tmp_pat
     before = tables(db)
     header, rest = text_of(folder / "1hvr.pdb.gz").split("\n", 1)
     longer = rest.replace("ILE GLY ALA THR LEU ASN PHE\n", "ILE GLY ALA THR LEU ASN PHE HIS\n")
-    (folder / "1aaa.pdb").write_text(f"{header}\nOBSLTE     31-JAN-94 1AAA      1HVR\n{longer}")
+    for name in ("1aaa", "1aab"):
+        (folder / f"{name}.pdb").write_text(f"{header}\nOBSLTE     31-JAN-94 1AAA      1HVR\n{longer}")
     build(folder, db=db, interfaces=True)
-    assert rows(db, "select entry_id from entries where is_obsolete") == [("1aaa",)]
+    assert rows(db, "select entry_id from entries where is_obsolete order by 1") == [("1aaa",), ("1aab",)]
     counted = {"clusters", "qs_scores", "linkage", "cluster_spreads", "interface_groups", "chain_families"}
     assert counted.isdisjoint(differences(db, before))
     for view in ("consensus", "doubtful_assemblies", "interface_recurrence"):
