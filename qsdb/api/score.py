@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import groupby, islice
@@ -214,9 +215,11 @@ def _other_polymers(graph: Graph) -> set[str]:
 def _graph(given: Input, counting: Counting) -> Graph:
     name, structure, assembly = given.name, given.structure, given.assembly()
     reasons = [counting.why_left_out(chain) for chain in structure.chains]
-    present = dict.fromkeys(assembly.chains.tolist())
-    left_out = ", ".join(f"{structure.chains[k].chain_id} ({reasons[k]})" for k in present if reasons[k])
-    if all(reasons[k] for k in present):
+    ids_by_reason = defaultdict(list)
+    for index in dict.fromkeys(assembly.chains.tolist()):
+        ids_by_reason[reasons[index]].append(structure.chains[index].chain_id)
+    left_out = ", ".join(f"{', '.join(ids)} ({reason})" for reason, ids in ids_by_reason.items() if reason)
+    if None not in ids_by_reason:
         raise InputError(f"{name} has no chain that can be scored: {left_out}")
     if left_out:
         logger.warning("%s: left out chain %s", name, left_out)

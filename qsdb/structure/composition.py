@@ -57,7 +57,8 @@ def _is_same_type(first: str, second: str, is_nucleic: bool) -> bool:
         return False
     if len(_words(first) & _words(second)) < min(len(_words(first)), len(_words(second))) / 4:
         return False  # chains of one type share over half of their words; this spares a ribosome its alignments
-    alignment = align(first, second, is_nucleic=is_nucleic)
+    # With no keyword, the search for symmetry finds a protein's alignment in the cache.
+    alignment = align(first, second, is_nucleic=True) if is_nucleic else align(first, second)
     return alignment.identity >= TYPE_IDENTITY and alignment.aligned >= TYPE_COVERAGE * longer
 
 

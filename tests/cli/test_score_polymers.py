@@ -75,7 +75,7 @@ def test_nucleic_acids_alone(cli, sample_file, variant):
     assert qsdb.score(duplex, duplex).select("qs_global", "mapping").row(0) == (1, "A:A B:B")
     assert qsdb.score(duplex, sample_file("1lcd"))["qs_best"].item() == 1
     run = cli("score", duplex, duplex, "--proteins-only")
-    assert run.status == 1 and "no chain that can be scored: A (a nucleic acid)" in run.err
+    assert run.status == 1 and "no chain that can be scored: A, B (a nucleic acid)" in run.err
 
 
 @pytest.mark.parametrize(
