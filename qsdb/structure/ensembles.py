@@ -12,8 +12,8 @@ from qsdb.structure.source import Source
 
 _CLASH = 3.0  # Å between Cβ atoms; over half of those of two proteins in one place have another so near
 _TOUCH = 8.0  # Å between Cβ atoms
-_MAX_OVERLAP = 0.05  # the share of a model's residues that may clash with other copies
-_BUILT_OVERLAP = 0.5  # in a file that is named as an assembly, in which a small chain may lie on an axis
+_MAX_CLASHING = 0.05  # the share of a model's residues that may clash with other copies
+_MAX_CLASHING_IF_BUILT = 0.5  # in a file that is named as an assembly, in which a small chain may lie on an axis
 
 
 def arrange(
@@ -26,7 +26,7 @@ def arrange(
     if len(models) == 1:
         return models, False
     is_deposited = len(sources) == 1 and (is_built or sources[0].is_deposited)
-    limit = _BUILT_OVERLAP if is_built and not is_nmr else _MAX_OVERLAP
+    limit = _MAX_CLASHING_IF_BUILT if is_built and not is_nmr else _MAX_CLASHING
     if is_deposited and _overlap(models, limit):
         if not is_nmr:
             models[0].notes.append("its models overlap, as an ensemble's do, so only the first is read")

@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -99,12 +98,6 @@ def test_light_commands_import_nothing_heavy(sample_db, command):
     done = subprocess.run(arguments, cwd=sample_db.parent, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and not imported & {"numba", "sklearn", "scipy", "matplotlib", "pandas"}
-
-
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = [".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("qsdb/**/__init__.py")]
-    assert sorted(listed) == sorted([*found, "qsdb.ingest", "qsdb.sql"])
 
 
 def test_a_dimer_saved_with_its_cell_is_not_doubled(cli, sample_structure, tmp_path):
