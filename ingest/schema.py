@@ -23,8 +23,7 @@ def prepare(connection: DuckDBPyConnection) -> None:
     stored = sql.FORMAT_VERSION if is_new else connection.sql("select version from qsdb_format").fetchall()[0][0]
     if stored < sql.FORMAT_VERSION:
         _move_namesakes(connection, stored)
-        for old in range(stored, sql.FORMAT_VERSION):
-            connection.execute(sql.text(f"migrations/format_{old}/upgrade"))
+        _upgrade(connection, stored)
     connection.execute(definitions())
     if stored < sql.FORMAT_VERSION:
         runner.adopt(pipeline.STAGES, Job(connection, Request()), f"format {stored}")
@@ -60,9 +59,26 @@ def _relations(connection: DuckDBPyConnection) -> dict[str, str]:
     return dict(connection.execute(sql.text("migrations/relations")).fetchall())
 
 
+def _upgrade(connection: DuckDBPyConnection, stored: int) -> None:
+    """DuckDB alters no table that has an index, so any that users have put on qsdb's are made again afterwards."""
+    own = _known_relations(connection, stored)
+    indexes = [row for row in connection.execute(sql.text("migrations/indexes")).fetchall() if row[0] in own]
+    for _, drop, _ in indexes:
+        connection.execute(drop)
+    for old in range(stored, sql.FORMAT_VERSION):
+        connection.execute(sql.text(f"migrations/format_{old}/upgrade"))
+    for table, _, create in indexes:
+        if table in _relations(connection):
+            connection.execute(create)
+
+
+def _known_relations(connection: DuckDBPyConnection, format: int) -> set[str]:
+    return {name for (name,) in connection.execute(sql.text(f"migrations/format_{format}/relations")).fetchall()}
+
+
 def _move_namesakes(connection: DuckDBPyConnection, stored: int) -> None:
     """A user's table may have a name that a later format took."""
-    known = {name for (name,) in connection.execute(sql.text(f"migrations/format_{stored}/relations")).fetchall()}
+    known = _known_relations(connection, stored)
     present = _relations(connection)
     for name in sorted(own_relations().keys() & present.keys() - known):
         free = f"{name}_user"

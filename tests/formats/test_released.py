@@ -71,6 +71,9 @@ def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(o
     duckdb.connect(old).execute("""
         create table notes as select '1ubi' as entry_id;
         create schema build; create table build.items as select 'mine' as text;
+        create table Proteins (id varchar primary key); insert into Proteins values ('mine');
+        create view ligands as select 1;
+        create index by_id on entries (entry_id); create index by_interface on interface_scores (interface_id);
         insert into interface_evolution by name
         select '1hvr-i1' as interface_id, '1hvr' as entry_id, 'x' as alignments_hash,
             -0.3 as fingerprint_min, 'too shallow' as covariation_reason
@@ -86,4 +89,5 @@ def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(o
     qsdb.build(sample_file("1a8o"), db=old, jobs=1, interfaces=interfaces)
     assert [rows(old, query) for query in kept] == before and "fingerprint" in before[0][0][3]
     assert rows(old, "select version, count(*) from qsdb_format, entries group by 1") == [(FORMAT_VERSION, 4)]
-    assert rows(old, "from build.items_user") == [("mine",)]
+    assert rows(old, "from build.items_user, proteins_user, ligands_user") == [("mine", "mine", 1)]
+    assert rows(old, "select index_name from duckdb_indexes() order by 1") == [("by_id",), ("by_interface",)]

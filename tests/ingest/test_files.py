@@ -79,6 +79,11 @@ def test_a_build_that_stores_nothing_fails(tmp_path, db, sample_file):
         build(folder, db=db)
 
 
+def test_a_database_needs_no_protein(db, sample_file):
+    qsdb.build(sample_file("1lzh"), db=db)
+    assert rows(db, "select distinct composition like '%trace%', cluster_id from assemblies") == [(True, None)]
+
+
 def test_a_file_that_goes_bad_keeps_its_entry(folder, db):
     build(folder, db=db)
     (folder / "1hvr.pdb.gz").write_bytes(b"\x1f\x8b")

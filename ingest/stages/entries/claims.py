@@ -1,7 +1,9 @@
 """The items of the ingest stage. A claim is an id, with the files that would have it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -53,7 +55,8 @@ def plan_claims(request: Request, stored: Sequence[Stored], known: Mapping[str, 
 
 def _in_order(claims: list[Claim], request: Request) -> list[Claim]:
     """By id, so that an entry is found by the range of its row group; but a tar archive is read from its start."""
-    places = {path: k for k, path in enumerate(request.files) if any(map(is_archive_name, PurePath(path).parts))}
+    is_packed = cache(lambda folder: any(map(is_archive_name, PurePath(folder).parts)))
+    places = {path: place for place, path in enumerate(request.files) if is_packed(path.rpartition(os.sep)[0])}
     return sorted(claims, key=lambda claim: (places.get(claim.paths[0], -1) if claim.paths else -1, claim.item))
 
 
@@ -69,7 +72,8 @@ def _refusal(path: str, request: Request) -> str | None:
 def _contested(claim: str, paths: list[str], stored: Stored | None, request: Request) -> Claim:
     """The latest version comes first, then the file that is stored, then mmCIF."""
     home = stored.home if stored else None
-    paths = sorted(paths, key=lambda path: (version_of(path), path == home, _is_cif(path)), reverse=True)
+    if len(paths) > 1:
+        paths = sorted(paths, key=lambda path: (version_of(path), path == home, _is_cif(path)), reverse=True)
     if home is None or home in paths or version_of(paths[0]) > version_of(home):
         return Claim(claim, paths, stored=stored)
     if file_status(home):

@@ -45,6 +45,8 @@ def follow_moves(stored: Sequence[Stored], newcomers: Iterable[str], request: Re
     When a folder moves, its revised files are revisions, and those that it has lost are lost from the new place.
     """
     absent = [each for each in stored if each.home not in request.files]
+    if not absent:
+        return {}
     by_folder = defaultdict(list)
     for match in _matches(absent, newcomers, request):
         by_folder[match.folders[0]].append(match)
