@@ -94,7 +94,10 @@ def test_capsids_in_another_frame(entry_id, stoichiometry):
 def written(tmp_path_factory):
     """A file from each command that writes mmCIF."""
     folder = tmp_path_factory.mktemp("written")
-    db, sources = folder / "db.duckdb", [next(SAMPLE.glob(f"{name}.*")) for name in ("1a8o", "1hvr", "1bd2", "4zmj")]
+    db, sources = (
+        folder / "db.duckdb",
+        [next(SAMPLE.glob(f"{name}.*")) for name in ("1a8o", "1hvr", "1bd2", "4zmj", "1lcd")],
+    )
     qsdb.build(sources, db=db, jobs=1)
     qsdb.export(folder / "export", db=db, mmcif=True, jobs=1)
     qsdb.assemble(SAMPLE / "3enl.pdb.gz", output=folder / "assembled.cif")
@@ -102,7 +105,7 @@ def written(tmp_path_factory):
     protease = read_structure(SAMPLE / "4e43.pdb.gz").chains[0].sequence
     qsdb.model([protease[:40] + "GS" + protease[40:]], folder / "model.cif", db=db)
     paths = sorted(folder.rglob("*.cif"))
-    assert len(paths) == 7
+    assert len(paths) == 8
     return {path: read_structure(path).chains for path in paths}
 
 
@@ -122,8 +125,9 @@ def test_biotite_reads_atoms_and_sequences(written):
     for path, chains in written.items():
         file = pdbx.CIFFile.read(path)
         sequences = {chain_id: str(sequence) for chain_id, sequence in pdbx.get_sequence(file).items()}
-        assert sequences == {chain.chain_id: chain.sequence for chain in chains}
+        assert sequences == {chain.chain_id: chain.sequence or chain.nucleotides for chain in chains}
         atoms = pdbx.get_structure(file, model=1, extra_fields=["b_factor"])
         assert len(atoms) == gemmi.read_structure(str(path))[0].count_atom_sites()
         alpha_carbons = atoms[biotite.structure.filter_amino_acids(atoms) & (atoms.atom_name == "CA")]
-        assert Counter(alpha_carbons.chain_id.tolist()) == {chain.chain_id: len(chain.positions) for chain in chains}
+        proteins = {chain.chain_id: len(chain.positions) for chain in chains if chain.sequence}
+        assert Counter(alpha_carbons.chain_id.tolist()) == proteins
