@@ -84,7 +84,7 @@ def export(
     with export_source(database, is_selective=bool(is_named or query or non_redundant)) as source:
         select(database, source.connection, ids, clusters, query)
         if non_redundant:
-            keep_representatives(source.connection, threshold)
+            keep_representatives(database, source.connection, threshold)
         names, left_out = _choose_tables(source, tables)
         check_unused(target / MANIFEST, *(target / file_name(name, format) for name in names), overwrite=overwrite)
         target.mkdir(parents=True, exist_ok=True)

@@ -148,6 +148,9 @@ def _on_database(database: Database, threshold: float) -> Parts:
             overview.heterogeneous_clusters,
         ),
     ]
+    if len(overview.compositions):
+        text = "The commonest compositions with nucleic acids, peptides or Cα traces, which a stoichiometry leaves out."
+        sections.insert(3, Section("compositions", "Other polymers", text, count_figure(overview.compositions)))
     return f"Quaternary structure in {database.path.name}", lead, sections
 
 
@@ -182,11 +185,13 @@ def _on_protein(database: Database, protein: Protein, threshold: float) -> Parts
     if len(protein.sources) > 1:
         text = "The name matches these, which have much the same sequence or are subunits of one complex."
         sections.append(Section("proteins", "Proteins", text, protein.sources))
-    shown = structures.drop("chain_count", "oligomeric_state", "is_software", "entry_id", "method", "qs_cluster")
+    shown = structures.drop(
+        "chain_count", "oligomeric_state", "stoichiometry", "is_software", "entry_id", "method", "qs_cluster"
+    )
     text = f"The best example of each structure at a QS-score of {threshold:g}, the commonest first."
     if len(alone := shown.filter("is_alone").drop("is_alone", "name")):
         sections.append(Section("structures", "On its own", text, in_reading_order(alone)))
-    if len(bound := shown.filter(is_alone=False).drop("is_alone")):
+    if len(bound := shown.filter(is_alone=False).drop("is_alone", "title")):
         sections.append(Section("complexes", "In complexes", text, in_reading_order(bound)))
     ids = structures.filter(pl.col("chain_count") > 1)["cluster_id"].drop_nulls().unique(maintain_order=True).to_list()
     sizes = dict(protein.assemblies.group_by("cluster_id").len().rows())

@@ -35,7 +35,7 @@ def count_figure(counts: pl.DataFrame) -> Figure:
     axes = figure.subplots()
     bars = axes.barh(range(len(counts)), counts["sequence_clusters"], color="#2f7ebc")
     axes.bar_label(bars, fmt="{:,.0f}", padding=3, fontsize="small")
-    axes.set_yticks(range(len(counts)), [label[:20] for label in counts["label"]])
+    axes.set_yticks(range(len(counts)), [label[:32] for label in counts["label"]])
     axes.set(xlabel="Sequence clusters", ylim=(max(len(counts), 1) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 MAX_ROWS = 500
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 68rem; margin: 2rem auto;
+body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 78rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: break-word }
 h1 { line-height: 1.2 } h2 { margin: 2.2rem 0 .3rem; font-size: 1.2rem } .lead { font-size: 1.15rem }
 img { max-width: 100% } .rows { overflow: auto; max-height: 36rem }
@@ -84,7 +84,7 @@ def _table(rows: pl.DataFrame) -> str:
     if not len(rows):
         return "<p>None.</p>"
     kinds = [
-        "number" if kind.is_numeric() else "long" if name in ("title", "name") else "text"
+        "number" if kind.is_numeric() else "long" if name in ("title", "name", "compositions") else "text"
         for name, kind in rows.schema.items()
     ]
     head = "".join(

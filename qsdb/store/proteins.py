@@ -72,6 +72,10 @@ def is_protein(database: Database, text: str) -> bool:
     return len(_wanted(database, text.strip())) > 0
 
 
+def is_whole_name(database: Database, text: str) -> bool:
+    return _may_be_name(database, text) and len(match_names(_index(database), text, whole=True)) > 0
+
+
 def suggest_names(database: Database, text: str) -> list[str]:
     return near_names(_index(database), text) if _may_be_name(database, text) else []
 
@@ -79,7 +83,8 @@ def suggest_names(database: Database, text: str) -> list[str]:
 def load_structures(database: Database, protein: Protein, threshold: float) -> pl.DataFrame:
     """One example of each of its quaternary structures: those of the protein alone first, and the commonest first."""
     members = {"ids": protein.assemblies["assembly_id"].to_list(), "alone": protein.assemblies["is_alone"].to_list()}
-    return database.query("proteins/structures", members | {"threshold": threshold})
+    clusters = protein.assemblies["cluster_id"].drop_nulls().unique().to_list() or [""]
+    return database.query("proteins/structures", members | {"clusters": clusters, "threshold": threshold})
 
 
 def summarise(protein: Protein, structures: pl.DataFrame) -> str:

@@ -11,6 +11,7 @@ from qsdb.store.labels import in_reading_order, with_labels
 class Overview(NamedTuple):
     counts: dict[str, Any]  # of entries, assemblies, clusters and so on
     stoichiometries: pl.DataFrame
+    compositions: pl.DataFrame  # empty in format 1
     symmetries: pl.DataFrame
     heterogeneous_clusters: pl.DataFrame
 
@@ -19,6 +20,7 @@ def load_overview(database: Database, threshold: float) -> Overview:
     return Overview(
         database.query("summary").row(0, named=True),
         database.query("report/stoichiometries"),
+        database.query("report/compositions") if database.format > 1 else pl.DataFrame(),
         database.query("report/symmetries"),
         database.query("report/heterogeneous_clusters", {"threshold": threshold}),
     )

@@ -11,7 +11,15 @@ from qsdb.errors import InputError
 from qsdb.id_lists import split_ids
 from qsdb.ids import pdb_id
 from qsdb.store.connection import Database
-from qsdb.store.proteins import assemblies_of, bare_accession, find_protein, is_pdb_style, is_protein, known_accessions
+from qsdb.store.proteins import (
+    assemblies_of,
+    bare_accession,
+    find_protein,
+    is_pdb_style,
+    is_protein,
+    is_whole_name,
+    known_accessions,
+)
 
 _IN_SELECTED = "from assemblies where assembly_id in (from selected_assemblies)"
 
@@ -38,9 +46,9 @@ def select(
         raise InputError("the selection is empty, so nothing was exported")
 
 
-def keep_representatives(connection: DuckDBPyConnection, threshold: float) -> None:
+def keep_representatives(database: Database, connection: DuckDBPyConnection, threshold: float) -> None:
     """Narrow the selection to one assembly for each QS cluster, as listed in the temporary table `representatives`."""
-    connection.execute(sql.text("queries/export/representatives"), {"threshold": threshold})
+    connection.execute(sql.text("queries/export/representatives", database.format), {"threshold": threshold})
     _narrow(connection, assembly_id=[row[0] for row in connection.sql("from representatives").fetchall()])
 
 
@@ -50,11 +58,14 @@ def split_names(database: Database, lines: Sequence[str]) -> list[str]:
     items = []
     for line in (each.strip().strip(",;\t") for each in lines):
         words = split_ids(line)
+        cells = [cell.strip() for cell in re.split(r"[,;\t]", line)]
         if words == [line] or all(is_pdb_style(word) or bare_accession(word) in accessions for word in words):
             items += words
+        elif all(is_whole_name(database, cell) for cell in cells):  # `insulin, insulin receptor` is two
+            items += cells
         elif _is_one_id(database, line) or is_protein(database, line):
             items.append(line)
-        elif len(cells := re.split(r"[,;\t]", line)) > 1:
+        elif len(cells) > 1:
             items += split_names(database, cells)
         elif len(words) == 1 or any(database.find_entry(word) or bare_accession(word) in accessions for word in words):
             items += words

@@ -14,6 +14,11 @@ def hostile_db(sample_db, hostile_text, tmp_path_factory):
     """The sample, with markup and a formula for every title and name."""
     path = shutil.copy(sample_db, tmp_path_factory.mktemp("hostile") / "qsdb.duckdb")
     with duckdb.connect(path) as connection:
-        for table, column in (("entries", "title"), ("clusters", "name"), ("chains", "description")):
+        for table, column in (
+            ("entries", "title"),
+            ("clusters", "name"),
+            ("proteins", "name"),
+            ("chains", "description"),
+        ):
             connection.execute(f"update {table} set {column} = ?", [hostile_text])
     return path

@@ -28,7 +28,7 @@ def glua3(sample_structure):
     return sample_structure("3o21").chains[0].sequence
 
 
-@pytest.mark.parametrize(("subject", "pictures"), [(None, 3), ("3o21", 1), ("1ubi", 0), ("FASTA", 1)])
+@pytest.mark.parametrize(("subject", "pictures"), [(None, 4), ("3o21", 1), ("P19492", 1), ("1ubi", 0), ("FASTA", 1)])
 def test_pages_stand_alone_and_keep_text_as_text(cli, hostile_db, hostile_text, glua3, tmp_path, subject, pictures):
     (tmp_path / "q.fasta").write_text(f"><script>$x^$\n{glua3}\n")
     arguments = [tmp_path / "q.fasta"] if subject == "FASTA" else [subject] * bool(subject)

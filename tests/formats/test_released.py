@@ -41,7 +41,7 @@ def test_it_answers_every_command_and_is_not_changed(old, tmp_path, sample_file,
         (["assemble", "1hvr"], "A2"),
         (["fingerprint", "1hvr", "--msa", tmp_path / "a.a3m"], "threshold"),
         (["export", tmp_path / "all", "--table", "all", "--fasta", "--mmcif", "--trees"], "sources.parquet"),
-        (["export", tmp_path / "some", "--ids", "1ubi", "--split", "0.5"], "splits"),
+        (["export", tmp_path / "some", "--ids", "1ubi", "--split", "0.5", "--non-redundant"], "splits"),
         (["report", "-o", tmp_path / "all.html"], ""),
         (["report", "1hvr", "-o", tmp_path / "one.html"], ""),
     ]:

@@ -9,6 +9,7 @@ import pytest
 import qsdb
 from qsdb.store.names import index_names, match_names
 from qsdb.store.proteins import find_protein
+from qsdb.store.selection import split_names
 from tests.synthetic import text_of
 
 GLUA3 = {"3o21", "3p3w", "6flr"}
@@ -113,6 +114,11 @@ def test_composition_stands_beside_the_stoichiometry(database, sample_structure)
 def test_lists_of_ids_accessions_and_names(database, tmp_path, text):
     (tmp_path / "ids.txt").write_bytes(text.encode())
     assert exported(database, tmp_path / "out", ids_from=tmp_path / "ids.txt") == {"1ubi", "3enl", *GLUA3}
+
+
+def test_two_names_are_not_taken_for_one_that_has_the_words_of_both(database):
+    lines = ["glutamate receptor 3, rat glutamate receptor 3", "glutamate receptor 3, rat"]
+    assert split_names(database, lines) == ["glutamate receptor 3", "rat glutamate receptor 3", lines[1]]
 
 
 def test_report_tells_a_name_from_a_sequence(database, sample_structure):

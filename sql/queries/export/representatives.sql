@@ -1,6 +1,14 @@
 -- Of the selected assemblies, one for each QS cluster at $threshold: whole, author-determined, and best resolved.
 create temporary table representatives as
-select assembly_id, entry_id, cluster_id, qs_cluster, count(*) over members as represents, stoichiometry, resolution
+select
+    assembly_id,
+    entry_id,
+    cluster_id,
+    qs_cluster,
+    count(*) over members as represents,
+    stoichiometry,
+    resolution,
+    composition
 from qs_clusters($threshold)
 join selected_assemblies using (assembly_id)
 join assemblies using (assembly_id, cluster_id)

@@ -1,5 +1,6 @@
 -- One example of each quaternary structure at $threshold among the assemblies $ids, the commonest first.
--- $alone says of each whether it holds the protein alone. Monomers of its several constructs are one structure.
+-- $alone says of each whether it holds the protein alone, and $clusters are their sequence clusters.
+-- Monomers of its several constructs are one structure.
 with members as (
     select
         *,
@@ -7,7 +8,7 @@ with members as (
     from (select unnest($ids::varchar[]) as assembly_id, unnest($alone::boolean[]) as is_alone)
     join assemblies using (assembly_id)
     join entries using (entry_id)
-    left join (select assembly_id, qs_cluster from qs_clusters($threshold)) using (assembly_id)
+    left join (select assembly_id, qs_cluster from qs_clusters($threshold) where cluster_id in $clusters) using (assembly_id)
 )
 select
     assembly_id,

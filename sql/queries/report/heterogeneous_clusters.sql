@@ -5,7 +5,8 @@ select
     count(distinct qs_cluster) as qs_clusters,
     count(distinct entry_id) as entries,
     count(*) as oligomers,
-    string_agg(distinct stoichiometry, ' ' order by stoichiometry) as stoichiometries
+    string_agg(distinct stoichiometry, ' ' order by stoichiometry) as stoichiometries,
+    string_agg(distinct composition, ', ' order by composition) as compositions
 from qs_clusters($threshold)
 join assemblies using (assembly_id, cluster_id)
 join clusters using (cluster_id)
