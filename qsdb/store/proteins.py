@@ -116,7 +116,9 @@ def _wanted(database: Database, text: str) -> pl.DataFrame:
     if bare_accession(text) in known_accessions(database):
         return pl.DataFrame({"accession": [bare_accession(text)], "name": [""]})
     matches = match_names(_index(database), text)
-    return matches.select(pl.col("accession").fill_null(""), name=pl.when("is_main").then(pl.lit("")).otherwise("name"))
+    return matches.select(
+        pl.col("accession").fill_null(""), name=pl.when("is_whole").then(pl.lit("")).otherwise("name")
+    )
 
 
 def _chains(database: Database, wanted: pl.DataFrame) -> pl.DataFrame:

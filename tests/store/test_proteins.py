@@ -131,12 +131,13 @@ def test_report_tells_a_name_from_a_sequence(database, sample_structure):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory, sample_file):
-    """Ubiquitin, enolase and HIV protease under other names."""
+    """Entries of the sample under other names."""
     folder = tmp_path_factory.mktemp("made")
 
     def write(name, source, molecule, references, head=""):
         text = re.sub(r"(?m)^(DBREF|SEQADV).*\n", "", text_of(sample_file(source)))
         text = re.sub(r"(COMPND   2 MOLECULE: ).*", rf"\g<1>{molecule};", text)
+        text = re.sub(r"(ORGANISM_SCIENTIFIC: ).*", r"\1A VIRUS;", text) if "P33333" in str(references) else text
         records = "".join(
             f"DBREF  {source.upper()} {chain} {first:4}  {last:4}  "
             f"UNP    {accession:8} {'':12} {start:5}  {start + last - first:5}\n"
@@ -148,10 +149,13 @@ def made(tmp_path_factory, sample_file):
     write("plain", "1ubi", "PROTEIN (PHOSPHORIBOSYLTRANSFERASE)", [("A", 1, 76, "P11111", 1)])
     write("gone", "1ubi", "WITHDRAWN", [("A", 1, 76, "P11111", 1)], "OBSLTE     01-JAN-00 1UBI      9ZZZ\n")
     write("nameless", "1ubi", "BINDER 4E10, NA+/K+", [])
+    write("domain", "1hvr", "TAIL", [("A", 1, 76, "P44444", 300)])
+    write("top", "4e43", "HEAD", [("A", 1, 99, "P44444", 1)])
     fused = [("A", 1, 200, "P22222", 1), ("A", 201, 300, "P11111", 1), ("A", 301, 436, "P22222", 211)]
     write("fused", "3enl", "RECEPTOR, PHOSPHORIBOSYLTRANSFERASE", fused)
     write("protease", "1hvr", "PROTEASE", [(chain, 1, 99, "P33333", 500) for chain in "AB"])
-    write("receptor", "4e43", "INTEGRASE", [(chain, 1, 99, "P33333", 1200) for chain in "AB"])
+    write("receptor", "4e43", "ASPARTIC PROTEINASE", [(chain, 1, 99, "P33333", 500) for chain in "AB"])
+    write("far", "19hc", "INTEGRASE", [("A", 1, 292, "P33333", 1200)])
     qsdb.build(folder, db=folder / "qsdb.duckdb", jobs=1, interfaces=False)
     return qsdb.open(folder / "qsdb.duckdb")
 
@@ -180,7 +184,12 @@ def test_names_that_look_like_a_sequence_or_a_path(made):
 
 def test_a_polyprotein_is_not_named_after_one_part(made):
     assert made.sql("select name from proteins where accession = 'P33333'").item() == "Polyprotein"
-    assert entries_of(made, "P33333") == {"protease", "receptor"}
+    assert entries_of(made, "P33333") == {"protease", "receptor", "far"}
+    assert entries_of(made, "aspartic proteinase") == {"protease", "receptor"}
+
+
+def test_any_name_of_another_protein_means_all_of_it(made):
+    assert entries_of(made, "head") == entries_of(made, "tail") == {"top", "domain"}
 
 
 def test_clusters_are_named_after_their_proteins(database, made):

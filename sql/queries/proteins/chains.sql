@@ -1,5 +1,5 @@
 -- The current chains that go by the names in $names, each beside its accession, or '' for none, in $accessions.
--- A name of '' stands for the whole protein. Any other may be one part of a polyprotein, and takes in that part alone.
+-- A name of '' stands for the whole protein. Any other is one part of a polyprotein, and takes in that part alone.
 with wanted as (
     select unnest($accessions::varchar[]) as accession, unnest($names::varchar[]) as name
 ),
@@ -35,7 +35,7 @@ found as (
     left join sequences using (sequence_id)
     where description in (select name from wanted where accession = '')
 )
-select entry_id, chain_id, chain_cluster_id, accession, if(accession is null or name ilike '%polyprotein%', coalesce(description, name), name) as name, organism
+select entry_id, chain_id, chain_cluster_id, accession, coalesce(description, name) as name, organism
 from found
 left join proteins using (accession)
 where entry_id not in (select entry_id from entries where is_obsolete)

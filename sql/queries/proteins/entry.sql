@@ -16,24 +16,28 @@ molecules as (
             nullif(description, ''),
             'unnamed ' || replace(kind, '_', ' ')
         ) || coalesce(
-            ' (' || nullif(concat_ws(', ', accession, proteins.organism, if(is_fusion_partner, 'fusion partner', null)), '') || ')',
+            ' (' || accession || concat(', ' || proteins.organism, if(is_fusion_partner, ', fusion partner', '')) || ')',
             ''
         ) as molecule
     from own_chains
     left join stretches using (chain_id)
     left join proteins using (accession)
 ),
+chimeras as (
+    select chain_id from stretches group by chain_id having count(distinct accession) > 1
+),
 changes as (
     select
         chain_index,
         auth_chain_id,
         -- In a chimera, each protein has its own numbers.
-        if(chain_id in (select chain_id from stretches group by 1 having count(distinct accession) > 1), ' in ' || accession, '')
-            as protein,
+        if(chain_id in (from chimeras), ' in ' || accession, '') as protein,
         coalesce(uniprot_position, 1e9) as place,
         case mutations.kind
             when 'substitution' then concat(original, uniprot_position, residues)
-            when 'deletion' then concat('Δ', uniprot_position, if(len(original) > 1, '-' || (uniprot_position + len(original) - 1), ''))
+            when 'deletion' then concat(
+                'Δ', uniprot_position, if(len(original) > 1, '-' || (uniprot_position + len(original) - 1), '')
+            )
             when 'insertion' then concat(uniprot_position, 'ins', if(len(residues) > 6, len(residues)::varchar, residues))
             else mutations.kind
         end as change
@@ -61,7 +65,11 @@ mutant_lines as (
 ligand_lines as (
     select
         max(atom_count) as size,
-        concat(if(count(*) > 1, count(*) || ' ', ''), label, ' (' || lower(min(name) filter (kind = 'ligand' and length(name) <= 40)) || ')') as line
+        concat(
+            if(count(*) > 1, count(*) || ' ', ''),
+            label,
+            ' (' || lower(min(name) filter (kind = 'ligand' and length(name) <= 40)) || ')'
+        ) as line
     from (select *, if(kind = 'glycan', 'glycan', component_id) as label from ligands where entry_id = $entry)
     group by label
 )

@@ -1,4 +1,5 @@
 -- Every name that a protein goes by in the current entries. One with no accession is known by its description.
+-- A name stands for the whole of an accession, unless it is that of one part of a polyprotein.
 with mentions as (
     select distinct accession, name
     from chain_proteins
@@ -10,8 +11,10 @@ descriptions as (
     anti join (from chain_proteins where not is_fusion_partner) using (entry_id, chain_id)
     where entry_id not in (select entry_id from entries where is_obsolete)
 )
-select accession, name, organism, true as is_main from proteins where entry_count > 0
+select accession, name, organism, true as is_whole from proteins where entry_count > 0
 union all
-select accession, mentions.name, organism, false from mentions join proteins using (accession)
+select accession, mentions.name, organism, proteins.name not ilike '%polyprotein%'
+from mentions
+join proteins using (accession)
 union all
 select null, name, null, false from descriptions;

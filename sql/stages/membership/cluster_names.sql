@@ -27,7 +27,8 @@ mains as (
     join proteins using (accession)
     left join molecules on given = chain_proteins.name
     where not is_fusion_partner and proteins.name is not null
-    qualify row_number() over (partition by entry_id, chain_id order by chain_end - chain_start desc, chain_start, accession) = 1
+    qualify row_number()
+        over (partition by entry_id, chain_id order by chain_end - chain_start desc, chain_start, accession) = 1
 ),
 labelled as (
     select
@@ -70,7 +71,11 @@ together as (
 ),
 listed as (
     select cluster_id, list(name order by is_immune, lower(name), name) as names
-    from (select cluster_id, max(name) as name, bool_or(is_immune) as is_immune from together group by cluster_id, lower(name))
+    from (
+        select cluster_id, max(name) as name, bool_or(is_immune) as is_immune
+        from together
+        group by cluster_id, lower(name)
+    )
     group by cluster_id
 )
 update clusters

@@ -44,7 +44,10 @@ votes as (
     group by accession, lower(label)
 ),
 viral_parts as (
-    select *, regexp_extract_all(regexp_replace(lower(label), '\w*(protein|virus)\b|human|type', '', 'g'), '[a-z]{4,}') as words
+    select
+        *,
+        regexp_extract_all(regexp_replace(lower(label), '\w*(protein|virus)\b|human|type', '', 'g'), '[a-z]{4,}')
+            as words
     from votes
     where is_viral and counted > 0 and last - first >= 50
 ),
@@ -75,7 +78,11 @@ organisms as (
         accession,
         first({organism: spelling, taxon_id: taxon_id} order by taxon_id is null, uses desc, spelling, taxon_id) as source
     from (
-        select accession, taxon_id, first(organism order by is_organism_shouted, organism) as spelling, count(distinct entry_id) as uses
+        select
+            accession,
+            taxon_id,
+            first(organism order by is_organism_shouted, organism) as spelling,
+            count(distinct entry_id) as uses
         from mentions
         where organism is not null or taxon_id is not null
         group by accession, taxon_id, lower(organism)

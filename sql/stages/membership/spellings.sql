@@ -14,7 +14,8 @@ trimmed as (
         is_organism,
         given
             .regexp_replace('^PROTEIN \((.+)\)$', '\1')
-            .regexp_replace(' ?\((ph [\d.]+|(de|carbonmon)?oxy|e\.?c\.? ?\d[^)]*)\)|,? (precursor$|residues \d.*|contains:.*)', '', 'gi')
+            .regexp_replace(' ?\((ph [\d.]+|(de|carbonmon)?oxy|e\.?c\.? ?\d[^)]*)\)', '', 'gi')
+            .regexp_replace(',? (precursor$|residues \d.*|contains:.*)', '', 'gi')
             .regexp_replace('^isoform \S+ of ', '', 'i')
             .regexp_replace(' ?\((\w+ (?:chain|subunit)|(?:chain|subunit) \w+)\)', ' \1', 'i')
             .regexp_replace('\s+', ' ', 'g')
@@ -44,7 +45,8 @@ usage as (
     from (
         select word, is_organism, if(regexp_full_match(word, '[A-Z][a-z]{3,}'), lower(word), word) as written, count(*) as uses
         from words
-        where not is_shouted and regexp_full_match(word, '[[:alnum:]]{2,}') and not regexp_full_match(word, '[A-Z]{7,}')
+        where not is_shouted and regexp_full_match(word, '[[:alnum:]]{2,}')
+            and not regexp_full_match(word, '[A-Z]{7,}')
         group by all
     )
     group by upper(word), is_organism
@@ -100,7 +102,8 @@ select
         ),
         name
     ) as stem,
-    regexp_matches(name, '\b(fab|fv|scfv|ig[gamde]?\d?[ab]?|antibody|nanobody|tcr|t.cell receptor)\b|immunoglobulin.*chain', 'i')
-        as is_immune,
+    regexp_matches(
+        name, '\b(fab|fv|scfv|ig[gamde]?\d?[ab]?|antibody|nanobody|tcr|t.cell receptor)\b|immunoglobulin.*chain', 'i'
+    ) as is_immune,
     regexp_matches(name, 'polyprotein|^(putative )?(hypothetical|uncharacteri[sz]ed|unknown) protein$', 'i') as is_vague
 from capitalised;
