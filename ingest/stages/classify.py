@@ -58,7 +58,9 @@ def _load(job: Job, due: pl.DataFrame) -> Iterator[Task[Features]]:
 def classify_rows(inputs: list[Features]) -> Rows:
     scores = []
     for model, rows in inputs:
-        log_odds = pl.when(pl.col("unjudged_reason").is_null()).then(pl.Series(model.log_odds(rows)))
+        is_judged = rows["unjudged_reason"].is_null()
+        log_odds = pl.Series([None] * len(rows), dtype=pl.Float64)
+        log_odds.scatter(is_judged.arg_true(), model.log_odds(rows.filter(is_judged)))
         scores.append(
             rows.select("interface_id", "entry_id", "symmetry_operator", "unjudged_reason", log_odds=log_odds)
         )

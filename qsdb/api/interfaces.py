@@ -12,12 +12,13 @@ import polars as pl
 from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
+from qsdb.interface.bridges import LigandSites
 from qsdb.interface.classifier import Classifier, feature_frame
-from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, find_placement, survey
+from qsdb.interface.whole import WholeSurvey, mixed_assembly_interfaces, survey_whole
 from qsdb.outputs import check_unused, replacing
 from qsdb.store.evidence import load_evidence
-from qsdb.store.rows import interface_id
+from qsdb.store.rows import interface_ids
 from qsdb.structure.boundaries import Breaks
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import IDENTITY
@@ -30,7 +31,7 @@ logger = logging.getLogger("qsdb")
 
 Paths = PathLike | Iterable[PathLike]
 
-_NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator")
+_NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator", "kind")
 
 
 def classify(
@@ -40,7 +41,7 @@ def classify(
     model: Classifier | PathLike | None = None,
     features: bool = False,
     script: PathLike | None = None,
-    interface: int | None = None,
+    interface: int | str | None = None,
     breaks: Breaks | None = None,
     overwrite: bool = False,
     db: "Database | PathLike | None" = None,
@@ -49,9 +50,9 @@ def classify(
 
     `FILE:2` keeps those of assembly 2, and `FILE:asu` those between the deposited chains. `method="xray"` says that a
     file with no header is a crystal structure, whose B-factors may be used; `"other"` that it is none. `script` is a
-    .pml or .cxc file that shows the likeliest interface, or the one whose id ends in the number `interface`.
-    A stored entry has its stored evolutionary evidence, unless `msa` is given. An interface of a chain that lacks side
-    chains gets no probability, and `reasons` says so.
+    .pml or .cxc file that shows the likeliest interface, or the one whose id ends in `interface`, as 3 or "j1".
+    A stored entry has its stored evolutionary evidence, unless `msa` is given. Only an interface between two proteins
+    with side chains gets a probability; for any other, `reasons` says why not.
     """
     check_method(method)
     names = [name for group in sources for source in _listed(group) for name in structure_files(source)]
@@ -76,11 +77,14 @@ def classify(
         log_notes(inputs)
         for each in inputs:
             known, holders = assembly_interfaces(each.structure)
-            found = _survey(each, known, method, is_quiet=each is not inputs[0])
-            holders += [[]] * (len(found.interfaces) - len(known))
+            mixed, mixed_holders = mixed_assembly_interfaces(each.structure)
+            found = _survey(each, known, mixed, method, is_quiet=each is not inputs[0])
+            holders += [[]] * (len(found.proteins.interfaces) - len(known))
+            holders += mixed_holders + [[]] * (len(found.mixed.interfaces) - len(mixed))
             kept = _chosen(each, found, holders)
-            descriptions.append(_described(each, found, kept, holders))
-            measurements.append(_measured(each, found, kept, evidence))
+            sites = LigandSites(each.structure, found.crystal, each.structure.assemblies)
+            descriptions.append(_described(each, found, sites, kept, holders))
+            measurements.append(_with_mixed_rows(each, found, kept, evidence))
             unjudged += map(found.unjudged.__getitem__, kept)
             sequences |= {chain.sequence for chain in each.structure.chains if chain.sequence}
     if evidence:
@@ -92,7 +96,7 @@ def classify(
         columns.append(measured.drop("area"))
     rows = pl.concat(columns, how="horizontal")
     if script is not None:
-        _write_script(rows, found, kept, interface, Path(script), overwrite)
+        _write_script(rows, found, sites, kept, interface, Path(script), overwrite)
     return rows
 
 
@@ -111,9 +115,12 @@ def assemble(
     """The likeliest closed assemblies of a crystal, the largest first. The file's own assembly records are not seen.
 
     There is one for each piece of the asymmetric unit. `output` is an mmCIF file for the one numbered `assembly`.
+    Proteins decide the assembly, and then take the nucleic acids, peptides and ligands that go with them.
     """
     from qsdb.interface.assemble import assemble as predict
+    from qsdb.interface.companions import with_ligands, with_polymers
     from qsdb.structure.contacts import InterfaceFinder
+    from qsdb.structure.labels import composition
     from qsdb.structure.quaternary import describe_assembly
     from qsdb.structure.write import mmcif_block, to_gemmi
 
@@ -128,7 +135,8 @@ def assemble(
     name, structure = given.name, given.structure
     if given.part:
         raise InputError(f"{name} names an assembly, but one is predicted from the whole crystal; name the entry alone")
-    found = _survey(given, [], method)
+    whole = _survey(given, [], [], method)
+    found = whole.proteins
     if not found.profiles:
         raise InputError(f"{name} has no protein chain of 20 or more residues with backbone atoms")
     if evidence:
@@ -137,12 +145,13 @@ def assemble(
     if doubt := next(filter(None, found.unjudged), None):
         logger.warning("%s: the prediction gets no confidence, since %s", name, doubt)
     has_confidence = bool(found.crystal or found.interfaces) and not (doubt or found.problem)
-    chains, operators = structure.chains, operator_names(found.operators, found.crystal)
+    chains, operators = structure.chains, whole.operator_names
     predictions = predict(chains, found.interfaces, found.lattice, found.areas, classifier.log_odds(measured))
     if not 1 <= assembly <= len(predictions):
         raise InputError(f"there is no assembly {assembly}; {name} gives {len(predictions)}")
     rows, finder = [], InterfaceFinder(chains)
-    for number, each in enumerate(predictions, 1):
+    completed = [with_polymers(each.assembly, whole) for each in predictions]
+    for number, (each, complete) in enumerate(zip(predictions, completed, strict=True), 1):
         shape = describe_assembly(each.assembly, finder)
         joints = [(found.interfaces[k], operators[k]) for k in each.interfaces]
         rows.append(
@@ -151,6 +160,7 @@ def assemble(
                 "assembly": number,
                 "chain_count": len(each.assembly.chains),
                 "stoichiometry": shape.stoichiometry,
+                "composition": composition(shape.stoichiometry, [chains[k] for k in complete.chains]),
                 "symmetry": shape.symmetry,
                 "confidence": each.confidence if has_confidence else None,
                 "chains": [chains[k].chain_id for k in np.unique(each.assembly.chains)],
@@ -159,7 +169,8 @@ def assemble(
         )
     if output is not None:
         title = f"Assembly predicted by qsdb from {structure.entry_id}"
-        written = to_gemmi(chains, predictions[assembly - 1].assembly, name=structure.entry_id, title=title)
+        chosen = with_ligands(completed[assembly - 1], LigandSites(structure, whole.crystal))
+        written = to_gemmi(chains, chosen, name=structure.entry_id, title=title, ligands=structure.ligands)
         with replacing(Path(output).expanduser(), overwrite=overwrite) as scratch:
             scratch.write_text(mmcif_block(written).as_string(), encoding="utf-8")
     return pl.DataFrame(rows, schema_overrides={"interfaces": pl.List(pl.String), "confidence": pl.Float64})
@@ -182,14 +193,19 @@ def _evidence(msa: Paths) -> "Evidence | None":
     return Evidence([read_alignment(path) for path in paths])
 
 
-def _survey(given: Input, known: list[Interface], method: str | None, *, is_quiet: bool = False) -> Survey:
+def _survey(
+    given: Input, known: list[Interface], mixed: list[Interface], method: str | None, *, is_quiet: bool = False
+) -> WholeSurvey:
     name, structure = given.name, given.structure
     try:
         found = survey(structure, known, method=method)
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from None
+    whole = survey_whole(structure, found, mixed)
     if is_quiet:
-        return found
+        return whole
+    if whole.mixed.problem:
+        logger.warning("%s: %s", name, whole.mixed.problem)
     if found.problem:
         logger.warning("%s: %s", name, found.problem)
     elif not found.crystal and method != "other":
@@ -198,10 +214,10 @@ def _survey(given: Input, known: list[Interface], method: str | None, *, is_quie
         logger.warning(
             "%s does not state its method; if it is a crystal structure, --method xray uses its B-factors", name
         )
-    return found
+    return whole
 
 
-def _chosen(given: Input, found: Survey, holders: list[list[str]]) -> list[int]:
+def _chosen(given: Input, found: WholeSurvey, holders: list[list[str]]) -> list[int]:
     """The interfaces that an argument asks for, the largest first."""
     kept = np.argsort(-found.areas, kind="stable").tolist()
     if given.part and given.part.lower() == "asu":
@@ -210,18 +226,32 @@ def _chosen(given: Input, found: Survey, holders: list[list[str]]) -> list[int]:
         name = given.assembly().name
         kept = [k for k in kept if name in holders[k]]
     if not kept:
-        logger.warning("%s has no interface between protein chains", given.name)
+        logger.warning("%s has no interface", given.name)
     return kept
 
 
-def _described(given: Input, found: Survey, kept: list[int], holders: list[list[str]]) -> pl.DataFrame:
-    structure, operators, rows = given.structure, operator_names(found.operators, found.crystal), []
+def _described(
+    given: Input, found: WholeSurvey, sites: LigandSites, kept: list[int], holders: list[list[str]]
+) -> pl.DataFrame:
+    structure, rows = given.structure, []
+    ids = interface_ids(structure.entry_id, len(found.proteins.interfaces), len(found.mixed.interfaces))
     for k in kept:
-        pair = structure.chains[found.interfaces[k].chain_a], structure.chains[found.interfaces[k].chain_b]
-        ids = [chain.chain_id for chain in pair] + [chain.auth_chain_id for chain in pair]
-        rows.append((given.name, interface_id(structure.entry_id, k), *ids, operators[k], holders[k]))
-    schema = pl.Schema(dict.fromkeys(_NAMES, pl.String) | {"assemblies": pl.List(pl.String)})
-    return pl.DataFrame(rows, schema, orient="row")
+        interface = found.interfaces[k]
+        pair = structure.chains[interface.chain_a], structure.chains[interface.chain_b]
+        names = [chain.chain_id for chain in pair] + [chain.auth_chain_id for chain in pair]
+        ligands = [structure.ligands[bridge.ligand].residues[0].name for bridge in sites.bridges(interface)]
+        rows.append((given.name, ids[k], *names, found.operator_names[k], found.kinds[k], holders[k], ligands))
+    schema = dict.fromkeys(_NAMES, pl.String) | dict.fromkeys(("assemblies", "ligands"), pl.List(pl.String))
+    return pl.DataFrame(rows, pl.Schema(schema), orient="row")
+
+
+def _with_mixed_rows(given: Input, found: WholeSurvey, kept: list[int], evidence: "Evidence | None") -> pl.DataFrame:
+    """The features of some interfaces of any kind. A mixed one has only its area."""
+    own = [k for k in kept if k < len(found.proteins.interfaces)]
+    row_of = {k: row for row, k in enumerate(own)}
+    rows = pl.Series([row_of.get(k) for k in kept], dtype=pl.UInt32)
+    measured = _measured(given, found.proteins, own, evidence).select(pl.all().gather(rows))
+    return measured.with_columns(area=pl.Series(found.areas[kept], nan_to_null=True))
 
 
 def _measured(given: Input, found: Survey, kept: list[int], evidence: "Evidence | None") -> pl.DataFrame:
@@ -257,14 +287,26 @@ def _signals(name: str, evidence: "Evidence", found: Survey, kept: list[int]) ->
 
 
 def _write_script(
-    rows: pl.DataFrame, found: Survey, kept: list[int], number: int | None, script: Path, overwrite: bool
+    rows: pl.DataFrame,
+    found: WholeSurvey,
+    sites: LigandSites,
+    kept: list[int],
+    wanted: int | str | None,
+    script: Path,
+    overwrite: bool,
 ) -> None:
     from qsdb.interface.viewer import write_script
 
-    if not kept or (number is not None and number - 1 not in kept):
-        numbers = ", ".join(str(k + 1) for k in sorted(kept)) or "none"
-        raise InputError(f"there is no interface {number or 1} to show; the numbers are: {numbers}")
-    likeliest = rows["p_biological"].arg_max() or 0
-    row = likeliest if number is None else kept.index(number - 1)
-    write_script(found.burials[kept[row]], script, overwrite=overwrite)
+    endings = [each.rpartition("-")[2].removeprefix("i") for each in rows["interface_id"]]
+    ending = str(wanted).strip().lower().rpartition("-")[2].removeprefix("i")
+    if not kept or (wanted is not None and ending not in endings):
+        numbers = ", ".join(each for _, each in sorted(zip(kept, endings, strict=True))) or "none"
+        raise InputError(f"there is no interface {1 if wanted is None else wanted} to show; the numbers are: {numbers}")
+    if wanted is not None:
+        row = endings.index(ending)
+    elif rows["p_biological"][0] is None and not (rows["p_biological"] > 0.5).any():
+        row = 0  # the largest, which is not judged, beside mere crystal contacts
+    else:
+        row = rows["p_biological"].arg_max() or 0
+    write_script(found, sites, kept[row], script, overwrite=overwrite)
     logger.info("Wrote %s, which shows %s", script, rows["interface_id"][row])

@@ -46,7 +46,10 @@ def classify(
         Path | None, typer.Option(metavar="FILE", help="Write a PyMOL (.pml) or ChimeraX (.cxc) script.")
     ] = None,
     interface: Annotated[
-        int | None, typer.Option(min=1, help="The script's interface, as 3 for 4hhb-i3; by default the likeliest.")
+        str | None,
+        typer.Option(
+            metavar="N", help="The script's interface, as 3 for 4hhb-i3 or j1 for 1lcd-j1; by default the likeliest."
+        ),
     ] = None,
     breaks: BreaksOption = None,
     overwrite: OverwriteOption = False,
@@ -69,13 +72,15 @@ def classify(
     has_same_ids = all((rows[f"auth_chain_{side}"] == rows[f"chain_{side}"]).all() for side in "ab")
     if format is Format.table and has_same_ids:  # columns that say nothing new would only make it wrap
         rows = rows.drop("auth_chain_a", "auth_chain_b")
+    if format is Format.table and not rows["ligands"].list.len().sum():
+        rows = rows.drop("ligands")
     print_rows(rows, format)
 
 
 def assemble(
     source: Annotated[str, typer.Argument(metavar="FILE", help="A crystal structure, or a stored entry.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE.cif", help="Write the assembly's protein chains.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE.cif", help="Write the whole assembly.")
     ] = None,
     assembly: Annotated[int, typer.Option(min=1, help="Which to write, where the crystal holds several.")] = 1,
     msa: MsaOption = None,

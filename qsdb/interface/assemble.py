@@ -5,7 +5,7 @@ chains into finite pieces. The best valid choice has the highest sum of log-odds
 they bury much between them: that is how dimers make a tetramer, through contacts that are each too weak alone.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ import gemmi
 import numpy as np
 
 from qsdb.components import components
+from qsdb.interface.companions import name_copies
 from qsdb.interface.features import equivalent_residues
 from qsdb.interface.lattice import Lattice, as_operation, cartesian
 from qsdb.interface.recurrence import group_signatures, signature
@@ -213,9 +214,5 @@ def _as_assembly(name: str, piece: list[_Mate], chains: Sequence[Chain], lattice
     copies = [copy for copy, _ in piece]
     symmetries = np.array([operation.float_seitz()[:3] for _, operation in piece], float)
     operators = compose(cartesian(symmetries, lattice.fractionalizer), lattice.operators[copies])
-    seen = Counter[str]()
-    copy_ids = []
-    for index in lattice.chains[copies].tolist():
-        seen[chain_id := chains[index].chain_id] += 1
-        copy_ids.append(f"{chain_id}-{seen[chain_id]}" if seen[chain_id] > 1 else chain_id)
-    return Assembly(name, lattice.chains[copies].astype(np.int32), operators, tuple(copy_ids), is_software=True)
+    copy_ids = name_copies(chains[index] for index in lattice.chains[copies].tolist())
+    return Assembly(name, lattice.chains[copies].astype(np.int32), operators, copy_ids, is_software=True)

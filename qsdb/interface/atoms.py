@@ -1,9 +1,11 @@
-"""Radii and chemistry of heavy atoms, as tables indexed by residue type and atom name."""
+"""Radii and chemistry of amino acids' heavy atoms, as tables indexed by residue type and atom name."""
+
+from functools import partial
 
 import numpy as np
 
 from qsdb.sequence.alphabet import LETTERS
-from qsdb.structure.model import ATOM_NAMES
+from qsdb.structure.model import POLYMER_ATOM_NAMES
 
 BACKBONE, APOLAR, HYDROPHOBIC, DONOR, ACCEPTOR, CATION, ANION, RING = (1 << bit for bit in range(8))
 
@@ -16,18 +18,22 @@ REFERENCE_AREAS = np.array(
 )
 
 
-def _select(atoms: str) -> np.ndarray:
-    """A (21, atom names) mask from `K:NZ R:NE,NH1 *:O`, where `*` is any residue."""
-    mask = np.zeros((len(LETTERS) + 1, len(ATOM_NAMES)), bool)
+def select_atoms(alphabet: str, atoms: str) -> np.ndarray:
+    """A mask from `K:NZ R:NE,NH1 *:O`, where `*` is any residue. Its last row is for an unknown residue."""
+    mask = np.zeros((len(alphabet) + 1, len(POLYMER_ATOM_NAMES)), bool)
     for group in atoms.split():
         letters, names = group.split(":")
-        rows = range(len(mask)) if letters == "*" else [LETTERS.index(letter) for letter in letters]
-        mask[np.ix_(rows, [ATOM_NAMES.index(name) for name in names.split(",")])] = True
+        rows = range(len(mask)) if letters == "*" else [alphabet.index(letter) for letter in letters]
+        mask[np.ix_(rows, [POLYMER_ATOM_NAMES.index(name) for name in names.split(",")])] = True
     return mask
 
 
-def _element(symbol: str) -> np.ndarray:
-    return _select("*:" + ",".join(name for name in ATOM_NAMES if name[0] == symbol))
+def select_element(alphabet: str, symbol: str) -> np.ndarray:
+    return select_atoms(alphabet, "*:" + ",".join(name for name in POLYMER_ATOM_NAMES if name[0] == symbol))
+
+
+_select = partial(select_atoms, LETTERS)
+_element = partial(select_element, LETTERS)
 
 
 _RINGS = _select("FY:CG,CD1,CD2,CE1,CE2,CZ W:CG,CD1,CD2,NE1,CE2,CE3,CZ2,CZ3,CH2 H:CG,ND1,CD2,CE1,NE2")

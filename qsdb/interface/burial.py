@@ -64,6 +64,11 @@ class Burial:
     residue_bonds: np.ndarray  # (P,) uint8
 
     @property
+    def overlap(self) -> float:
+        """Pairs of atoms under 2 Å apart, for the interface's size."""
+        return np.count_nonzero(self.atom_distances < 2) / (self.area + 500)
+
+    @property
     def contact_pairs(self) -> np.ndarray:
         """Fukasawa's contact pairs: whole surface residues that touch through atoms which both lose area."""
         return self.residue_pairs[self.residue_bonds & CONTACT_PAIR > 0]

@@ -1,6 +1,6 @@
 """An interface as named numbers, for training, the database and `classify` alike.
 
-`sql/interfaces/tables/interface_features.sql` says what each means.
+`sql/schema/interface_features.sql` says what each means.
 """
 
 import math
@@ -231,7 +231,7 @@ def _contacts(atoms: _Atoms, burial: Burial) -> dict[str, float]:
         **dict(zip(_CONTACT_KINDS, (counts * (100 / burial.area)).tolist(), strict=True)),
         "unsatisfied_density": np.count_nonzero(is_unsatisfied) * 100 / burial.area,
         "satisfied_share": atoms.buried @ is_bonded / max(atoms.buried @ is_polar, 1),
-        "overlap": np.count_nonzero(burial.atom_distances < 2) / (burial.area + 500),
+        "overlap": burial.overlap,
         "hydrogen_bonds": np.count_nonzero(bonds & HYDROGEN_BOND),
         "salt_bridges": np.count_nonzero(bonds & SALT_BRIDGE),
         "hydrophobic_contacts": np.count_nonzero(bonds & HYDROPHOBIC_CONTACT),

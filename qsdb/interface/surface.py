@@ -10,6 +10,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from qsdb.interface import bases
 from qsdb.interface.atoms import CHEMISTRY, RADII, REFERENCE_AREAS
 from qsdb.kernels import kernel
 from qsdb.structure.model import Chain
@@ -44,7 +45,9 @@ class Surface:
 
     @cached_property
     def relative_areas(self) -> np.ndarray:
-        """(R,): each residue's area over that of its type in Ala-X-Ala."""
+        """(R,): each residue's area over that of its type in Ala-X-Ala, or its like for a nucleotide."""
+        if self.chain.nucleotides:
+            return self.residue_areas / bases.REFERENCE_AREAS[bases.base_types(self.chain)]
         return self.residue_areas / REFERENCE_AREAS[self.chain.residue_types]
 
     @cached_property
@@ -55,13 +58,16 @@ class Surface:
 
 def chain_surface(chain: Chain) -> Surface:
     """The accessible surface of a chain's heavy atoms."""
-    types = chain.residue_types[chain.atom_residues]
+    if chain.nucleotides:
+        radii, chemistry = bases.nucleotide_atoms(chain)
+    else:
+        types = chain.residue_types[chain.atom_residues]
+        radii, chemistry = RADII[types, chain.atom_names], CHEMISTRY[types, chain.atom_names]
     frame = _own_frame(chain.cb)
     xyz = apply(frame, chain.xyz).astype(np.float32)
-    radii = RADII[types, chain.atom_names] + np.float32(PROBE)
+    radii = radii + np.float32(PROBE)
     hidden = hidden_points(xyz, radii, xyz, radii)
     areas = open_areas(hidden, radii)
-    chemistry = CHEMISTRY[types, chain.atom_names]
     return Surface(chain, frame, xyz, radii, chemistry, hidden, areas, by_residue(chain, areas))
 
 

@@ -1,6 +1,6 @@
-"""Every distinct interface of an entry, measured."""
+"""Every distinct interface between the proteins of an entry, measured."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -49,14 +49,19 @@ class Survey:
 
 
 def assembly_interfaces(structure: Structure) -> tuple[list[Interface], list[list[str]]]:
-    """The distinct interfaces of the assemblies, and for each the names of those that hold it."""
+    """The assemblies' distinct interfaces between proteins, and for each the names of those that hold it."""
     finder = InterfaceFinder(structure.chains)
-    holders: dict[int, list[str]] = {}
-    for assembly in structure.assemblies:
-        _, edges = finder.assembly_edges(assembly)
-        for index in np.unique(edges[:, 2]).tolist():
-            holders.setdefault(index, []).append(assembly.name)
-    return finder.interfaces, [holders[index] for index in range(len(finder.interfaces))]
+    edges = {assembly.name: finder.assembly_edges(assembly)[1] for assembly in structure.assemblies}
+    return finder.interfaces, holding_assemblies(edges, len(finder.interfaces))
+
+
+def holding_assemblies(edges: Mapping[str, np.ndarray], count: int) -> list[list[str]]:
+    """For each of `count` interfaces, the names of the assemblies whose edges point to it."""
+    holders: list[list[str]] = [[] for _ in range(count)]
+    for name, own in edges.items():
+        for index in np.unique(own[:, 2]).tolist():
+            holders[index].append(name)
+    return holders
 
 
 def survey(structure: Structure, known: Sequence[Interface] = (), *, method: str | None = None) -> Survey:
@@ -143,10 +148,7 @@ def _survey(
         kept.append(index)
         burials.append(burial)
         measured.append(features)
-    is_kept = np.isin(lattice.edges[:, 2], kept)
-    edges = lattice.edges[is_kept]
-    edges[:, 2] = np.searchsorted(kept, edges[:, 2])
-    lattice = replace(lattice, edges=edges, symmetries=lattice.symmetries[is_kept])
+    lattice = lattice.keeping(kept)
     return Survey(
         [finder.interfaces[index] for index in kept], burials, feature_matrix(measured), profiles, lattice, crystal
     )

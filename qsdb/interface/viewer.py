@@ -1,4 +1,4 @@
-"""Scripts that show an interface in PyMOL or ChimeraX, with the two chains in a file beside them."""
+"""Scripts that show an interface in PyMOL or ChimeraX, with their coordinates in a file beside them."""
 
 import re
 from pathlib import Path
@@ -6,13 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from qsdb.errors import InputError
-from qsdb.interface.burial import MIN_BURIED, Burial, Side
+from qsdb.interface.bridges import LigandSites
+from qsdb.interface.burial import MIN_BURIED, Side
+from qsdb.interface.companions import with_ligands, with_polymers
+from qsdb.interface.whole import WholeSurvey
 from qsdb.outputs import check_unused, replacing
+from qsdb.structure.ligands import TOUCH
 from qsdb.structure.model import IDENTITY, Assembly
 from qsdb.structure.write import mmcif_block, to_gemmi
 
 # For each chain: the rest, the interface's rim, and its core.
 _COLOURS = {"A": ("lightblue", "skyblue", "blue"), "B": ("wheat", "orange", "red")}
+_OTHERS_COLOUR = "gray"
 
 
 def script_files(script: Path, *, overwrite: bool) -> tuple[Path, Path]:
@@ -24,37 +29,59 @@ def script_files(script: Path, *, overwrite: bool) -> tuple[Path, Path]:
     return files
 
 
-def write_script(burial: Burial, script: Path, *, overwrite: bool = False) -> None:
-    """The chains are named A and B, and keep their author numbers."""
+def write_script(found: WholeSurvey, sites: LigandSites, index: int, script: Path, *, overwrite: bool = False) -> None:
+    """The chains of an interface are named A and B, and keep their author numbers.
+
+    The nucleic acids, peptides and ligands that go with them are written too.
+    """
     _, coordinates = script_files(script, overwrite=overwrite)
+    interface, burial = found.interfaces[index], found.burials[index]
+    if burial is None:
+        raise InputError("an interface of a trace has no surface to show; choose another with --interface")
     sides = {"A": burial.first, "B": burial.second}
-    pair = Assembly("1", np.arange(2), np.array([IDENTITY, burial.operator]), tuple(sides))
-    structure = to_gemmi([side.surface.chain for side in sides.values()], pair, name="interface")
-    lines = (_pymol if script.suffix.lower() == ".pml" else _chimerax)(sides, coordinates)
+    chains = np.array([interface.chain_a, interface.chain_b])
+    pair = Assembly("1", chains, np.array([IDENTITY, interface.operator]), tuple(sides))
+    bridges = sites.bridges(interface)
+    scene = with_ligands(with_polymers(pair, found), sites, bridges)
+    structure = to_gemmi(found.chains, scene, name="interface", ligands=sites.ligands)
+    lines = (_pymol if script.suffix.lower() == ".pml" else _chimerax)(sides, coordinates, has_bridges=bool(bridges))
     with replacing(script, overwrite=overwrite) as text, replacing(coordinates, overwrite=overwrite) as atoms:
-        atoms.write_text(mmcif_block(structure).as_string())
+        atoms.write_text(mmcif_block(structure).as_string(), encoding="utf-8")
         text.write_text("\n".join(lines) + "\n")
 
 
-def _pymol(sides: dict[str, Side], coordinates: Path) -> list[str]:
+def _pymol(sides: dict[str, Side], coordinates: Path, *, has_bridges: bool) -> list[str]:
     lines = ["python", f"cmd.load({str(coordinates.absolute())!a}, 'interface')", "python end", "as cartoon, interface"]
+    lines += [f"color {_OTHERS_COLOUR}, interface and polymer", "set cartoon_ring_mode, 3, interface"]
+    polymers = {chain: f"interface and polymer and chain {chain}" for chain in sides}
     for chain, side in sides.items():
-        lines.append(f"color {_COLOURS[chain][0]}, interface and chain {chain}")
+        lines.append(f"color {_COLOURS[chain][0]}, {polymers[chain]}")
         for part, colour, residues in _parts(chain, side):
             numbers = "+".join(residues).replace("-", "\\-")
-            lines.append(f"select {part}, interface and chain {chain} and resi {numbers}")
+            lines.append(f"select {part}, {polymers[chain]} and resi {numbers}")
             lines += [f"show sticks, {part}", f"color {colour}, {part}"]
-    bonds = "distance polar_contacts, interface and chain A, interface and chain B, mode=2"
+    if has_bridges:
+        near = [f"(bymolecule ((interface and not polymer) within {TOUCH:g} of ({own})))" for own in polymers.values()]
+        lines.append(f"select bridges, {' and '.join(near)} and not polymer")
+        lines += ["show sticks, bridges", "show spheres, bridges and inorganic", "color green, bridges and elem C"]
+    bonds = f"distance polar_contacts, {polymers['A']}, {polymers['B']}, mode=2"
     return [*lines, bonds, "hide labels, polar_contacts", "deselect", "orient interface"]
 
 
-def _chimerax(sides: dict[str, Side], coordinates: Path) -> list[str]:
+def _chimerax(sides: dict[str, Side], coordinates: Path, *, has_bridges: bool) -> list[str]:
     lines = [f"open ./{coordinates.name}", "hide last-opened atoms", "cartoon last-opened"]
+    lines += [f"color last-opened & (protein | nucleic) {_OTHERS_COLOUR}", "show last-opened & nucleic atoms"]
+    lines.append("nucleotides last-opened atoms")
+    polymers = {chain: f"last-opened & (protein | nucleic) & /{chain}" for chain in sides}
     for chain, side in sides.items():
-        lines.append(f"color last-opened & /{chain} {_COLOURS[chain][0]}")
+        lines.append(f"color {polymers[chain]} {_COLOURS[chain][0]}")
         for part, colour, residues in _parts(chain, side):
-            lines.append(f"name frozen {part} last-opened & /{chain}:{','.join(residues)}")
+            lines.append(f"name frozen {part} {polymers[chain]}:{','.join(residues)}")
             lines += [f"show {part} atoms", f"style {part} stick", f"color {part} {colour}"]
+    if has_bridges:
+        near = " & ".join(f"(({own}) :<{TOUCH:g})" for own in polymers.values())
+        lines.append(f"name frozen bridges last-opened & (ligand | ions) & {near}")
+        lines += ["show bridges atoms", "color bridges & C green"]
     return [*lines, "hbonds last-opened & /A restrict /B", "view last-opened"]
 
 

@@ -67,7 +67,7 @@ def load_structures(connection: DuckDBPyConnection, entry_ids: Iterable[str]) ->
 
 
 def load_interfaces(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dict[str, list[Interface]]:
-    """Each entry's interfaces, in the order of `interface_index`; an empty list for any other entry."""
+    """Each entry's interfaces of both series, in the order of `interface_index`; an empty list for any other entry."""
     interfaces = defaultdict(list)
     for row in sorted(_of_entries(connection, "interface_contacts", entry_ids), key=lambda row: row["interface_index"]):
         interfaces[row["entry_id"]].append(interface_from(row))

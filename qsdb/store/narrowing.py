@@ -43,6 +43,7 @@ CONDITIONS = {
     "interface_evolution": _BY_ENTRY,
     "interface_features": _BY_ENTRY,
     "interface_groups": _BY_ENTRY,
+    "interface_ligands": _BY_ENTRY,
     "interface_recurrence": _BY_ENTRY,
     "interface_residues": _BY_ENTRY,
     "interface_scores": _BY_ENTRY,

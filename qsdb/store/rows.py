@@ -8,6 +8,7 @@ import numpy as np
 
 from qsdb.structure.amino_acids import beta_carbons
 from qsdb.structure.contacts import Interface
+from qsdb.structure.mixed_contacts import PROTEIN_PAIR, pair_kind
 from qsdb.structure.model import Chain, Monomer
 from qsdb.structure.nucleotides import sugar_carbons
 from qsdb.structure.residues import ELEMENTS
@@ -19,8 +20,14 @@ def sequence_id(sequence: str) -> str:
     return "s" + hashlib.sha256(sequence.encode()).hexdigest()[:15]
 
 
-def interface_id(entry_id: str, index: int) -> str:
-    return f"{entry_id}-i{index + 1}"
+def interface_id(entry_id: str, index: int, *, is_mixed: bool = False) -> str:
+    return f"{entry_id}-{'j' if is_mixed else 'i'}{index + 1}"
+
+
+def interface_ids(entry_id: str, protein_count: int, mixed_count: int) -> list[str]:
+    """Those between proteins, and then the mixed ones."""
+    ids = [interface_id(entry_id, index) for index in range(protein_count)]
+    return ids + [interface_id(entry_id, index, is_mixed=True) for index in range(mixed_count)]
 
 
 def ligand_id(entry_id: str, index: int) -> str:
@@ -105,8 +112,9 @@ def monomer_from(row: Row) -> Monomer:
 
 
 def interface_row(entry_id: str, index: int, interface: Interface, chains: Sequence[Chain]) -> Row:
+    kind = pair_kind(chains[interface.chain_a], chains[interface.chain_b])
     return {
-        "interface_id": interface_id(entry_id, index),
+        "interface_id": interface_id(entry_id, index, is_mixed=kind != PROTEIN_PAIR),
         "entry_id": entry_id,
         "interface_index": index,
         "chain_a": chains[interface.chain_a].chain_id,
@@ -118,6 +126,7 @@ def interface_row(entry_id: str, index: int, interface: Interface, chains: Seque
         "positions_a": interface.positions_a,
         "positions_b": interface.positions_b,
         "distances": interface.distances,
+        "kind": kind,
     }
 
 

@@ -50,11 +50,11 @@ class InterfaceFinder:
     def __init__(self, chains: Sequence[Chain], known: Iterable[Interface] = ()) -> None:
         self.chains = chains
         self.interfaces = list(known)
-        self._spheres = np.array([bounding_sphere(chain.cb) for chain in chains])
+        self.spheres = np.array([self._sphere(chain) for chain in chains])
         self._placements = Placements(
             chains=np.array([(each.chain_a, each.chain_b) for each in self.interfaces], np.int64).reshape(-1, 2),
             operators=np.array([each.operator for each in self.interfaces]).reshape(-1, 3, 4),
-            slacks=np.array([rounding_slack(each.operator, self._spheres[each.chain_b]) for each in self.interfaces]),
+            slacks=np.array([rounding_slack(each.operator, self.spheres[each.chain_b]) for each in self.interfaces]),
         )
         self._interface_of = list(range(len(self.interfaces)))  # for each placement; -1 where the chains do not touch
 
@@ -76,7 +76,7 @@ class InterfaceFinder:
         operators = np.ascontiguousarray(operators)
         edges, self._placements = place_neighbours(
             Copies(chains.astype(np.int64), operators, invert(operators)),
-            self._spheres,
+            self.spheres,
             self._placements,
             anchors=len(chains) if anchors is None else anchors,
             cutoff=CONTACT_CUTOFF,
@@ -86,12 +86,19 @@ class InterfaceFinder:
         for (a, b), operator in zip(
             self._placements.chains[new].tolist(), self._placements.operators[new], strict=True
         ):
-            contacts = find_contacts(self.chains[a], self.chains[b], operator)
-            self._interface_of.append(len(self.interfaces) if len(contacts[0]) else -1)
-            if len(contacts[0]):
-                self.interfaces.append(Interface(a, b, operator.copy(), *contacts))
+            found = Interface(a, b, operator.copy(), *find_contacts(self.chains[a], self.chains[b], operator))
+            is_kept = self._touches(found)
+            self._interface_of.append(len(self.interfaces) if is_kept else -1)
+            if is_kept:
+                self.interfaces.append(found)
         edges[:, 2] = np.array(self._interface_of, np.int32)[edges[:, 2]]
         return edges[edges[:, 2] >= 0]
+
+    def _sphere(self, chain: Chain) -> np.ndarray:
+        return bounding_sphere(chain.cb)
+
+    def _touches(self, interface: Interface) -> bool:
+        return len(interface.distances) > 0
 
 
 @kernel

@@ -15,6 +15,10 @@ select 'assembly_edges', interface_id from assembly_edges anti join interface_co
 union all
 select 'interface_contacts', entry_id from interface_contacts anti join entries using (entry_id)
 union all
+select 'interface_ligands', interface_id from interface_ligands anti join interface_contacts using (interface_id)
+union all
+select 'interface_ligands', ligand_id from interface_ligands anti join ligands using (ligand_id)
+union all
 select 'ligands', ligand_id from ligands anti join ligand_residues using (ligand_id)
 union all
 select 'assembly_ligands', assembly_id

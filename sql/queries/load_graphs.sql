@@ -1,4 +1,5 @@
--- The assemblies in $ids: their copies that count, and their edges as (copy, copy, interface index) end to end.
+-- The assemblies in $ids: their copies that count, and the edges between those as (copy, copy, interface index) end to end.
+-- Interfaces between proteins are the series i, in every format.
 with copies as (
     select assembly_id, list_sort(list({copy_index: copy_index, chain: chain_index, type: chain_type, id: copy_id})) as copies
     from assembly_chains
@@ -8,7 +9,7 @@ with copies as (
 edges as (
     select assembly_id, flatten(list_sort(list([copy_a, copy_b, split_part(interface_id, '-i', -1)::integer - 1]))) as edges
     from assembly_edges
-    where assembly_id in (select unnest($ids))
+    where assembly_id in (select unnest($ids)) and regexp_matches(interface_id, '-i[0-9]+$')
     group by assembly_id
 )
 select

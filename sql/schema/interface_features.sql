@@ -149,7 +149,7 @@ create table if not exists interface_features (
     pair_amide_amide float
 );
 
-comment on table interface_features is 'One row per distinct interface: what the classifier measures. A mean is over both sides, weighted by buried area, and a density is a count for each 100 Å².';
+comment on table interface_features is 'One row per distinct interface between two proteins: what the classifier measures. A mean is over both sides, weighted by buried area, and a density is a count for each 100 Å².';
 comment on column interface_features.interface_id is 'The interface.';
 comment on column interface_features.entry_id is 'Its entry.';
 comment on column interface_features.area is 'Half of the surface that it buries, in Å². If that is 0, the other features are null.';

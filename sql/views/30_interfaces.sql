@@ -40,7 +40,7 @@ select
     symmetry_operator,
     coalesce(assembly_ids, []) as assembly_ids,
     contact_count,
-    round(area::double, 3) as area,
+    round(burial.area::double, 3) as area,
     1 / (1 + exp(-log_odds - coalesce(shift, 0))) as p_biological,
     case when log_odds is not null then
         concat_ws(', ', 'structure', case when b_excess is not null then 'B-factors' end, names)
@@ -58,24 +58,26 @@ select
     covarying_06,
     coupling_mean,
     covariation_reason,
-    unjudged_reason
+    unjudged_reason,
+    kind
 from interface_contacts as contacts
 left join holders using (interface_id)
+left join interface_burial as burial using (interface_id, entry_id)
 left join interface_features using (interface_id)
 left join interface_scores using (interface_id)
 left join interface_evolution using (interface_id)
 left join signals using (interface_id);
 
-comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. Its features are in interface_features.';
-comment on column interfaces.interface_id is 'The entry id and a number, as 4hhb-i1.';
+comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. The features of those between proteins are in interface_features.';
+comment on column interfaces.interface_id is 'The entry id and a number: 4hhb-i1 between two proteins, and 1lcd-j1 for any other kind.';
 comment on column interfaces.entry_id is 'The entry.';
 comment on column interfaces.chain_a is 'The first chain, where it was deposited.';
 comment on column interfaces.chain_b is 'The second chain, moved by the operator.';
 comment on column interfaces.operator is 'The 3 × 4 matrix, by rows, that moves the second chain.';
 comment on column interfaces.symmetry_operator is 'The same in fractional coordinates, as -x+1,y,-z; null if it is none of the crystal''s.';
 comment on column interfaces.assembly_ids is 'The assemblies that contain it; none for a contact of the lattice alone.';
-comment on column interfaces.contact_count is 'Residue pairs whose Cβ atoms are under 12 Å apart.';
-comment on column interfaces.area is 'Half of the surface that it buries, in Å²; null after a build with --no-interfaces.';
+comment on column interfaces.contact_count is 'Residue pairs whose Cβ or C3′ atoms are under 12 Å apart.';
+comment on column interfaces.area is 'Half of the surface that it buries, in Å²; null for a trace, and after a build with --no-interfaces.';
 comment on column interfaces.p_biological is 'The probability that it is biological, from its structure and any alignments. Recurrence has no part in it. Null if it is not judged.';
 comment on column interfaces.evidence is 'What that rests on: structure, and any of B-factors, fingerprint and covariation.';
 comment on column interfaces.fingerprint_min is 'As in interface_evolution.';
@@ -91,4 +93,5 @@ comment on column interfaces.covarying_04 is 'As in interface_evolution.';
 comment on column interfaces.covarying_06 is 'As in interface_evolution.';
 comment on column interfaces.coupling_mean is 'As in interface_evolution.';
 comment on column interfaces.covariation_reason is 'As in interface_evolution.';
-comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains.';
+comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains or its kind.';
+comment on column interfaces.kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';

@@ -25,7 +25,7 @@ join all_forms using (protein_pair)
 join homologues using (group_id)
 join all_homologues using (family_pair);
 
-comment on view interface_recurrence is 'One row per interface of 100 Å² or more: how often the database holds the same interface elsewhere.';
+comment on view interface_recurrence is 'One row per interface between proteins of 100 Å² or more: how often the database holds the same interface elsewhere.';
 comment on column interface_recurrence.interface_id is 'The interface.';
 comment on column interface_recurrence.entry_id is 'Its entry.';
 comment on column interface_recurrence.group_id is 'Its group in interface_groups, which lists the others.';

@@ -37,7 +37,8 @@ select
         when buried_area > 0.25 * reference_area and area - buried_area < 0.25 * reference_area then 'interface'
         when is_surface then 'surface'
         else 'core'
-    end as region
+    end as region,
+    nucleotide
 from unpacked
 join residue_areas using (entry_id, chain_id, position);
 
@@ -48,7 +49,7 @@ comment on column interface_residues.side is 'a for the interface''s first chain
 comment on column interface_residues.chain_id is 'That chain.';
 comment on column interface_residues.auth_chain_id is 'Its author id.';
 comment on column interface_residues.position is 'The residue''s place in the deposited sequence, from 1.';
-comment on column interface_residues.amino_acid is 'Its letter.';
+comment on column interface_residues.amino_acid is 'Its letter; null for a nucleotide.';
 comment on column interface_residues.auth_number is 'Its author number.';
 comment on column interface_residues.insertion_code is 'Its insertion code, or empty.';
 comment on column interface_residues.area is 'Its accessible area with the chain on its own, in Å².';
@@ -56,3 +57,4 @@ comment on column interface_residues.buried_area is 'The part of that which this
 comment on column interface_residues.is_surface is 'Whether it is over 25% accessible with the chain on its own.';
 comment on column interface_residues.is_core is 'Fukasawa''s interface core: a surface residue that loses over 95% of its area.';
 comment on column interface_residues.region is 'Bertoni''s class: interface if it loses over 25% of its reference area and keeps under 25%; otherwise surface, or the protein''s core.';
+comment on column interface_residues.nucleotide is 'Its letter if it is a nucleotide.';

@@ -29,7 +29,9 @@ select
     bonds & 4 > 0 as is_hydrophobic,
     bonds & 8 > 0 as is_aromatic,
     bonds & 16 > 0 as is_pi_cation,
-    bonds & 32 > 0 as is_contact_pair
+    bonds & 32 > 0 as is_contact_pair,
+    a.nucleotide as nucleotide_a,
+    b.nucleotide as nucleotide_b
 from unpacked
 -- Left joins, or the planner may pair up all of an entry's residues first.
 left join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
@@ -40,17 +42,19 @@ comment on column residue_contacts.interface_id is 'The interface.';
 comment on column residue_contacts.entry_id is 'The entry. A filter on it is the quickest.';
 comment on column residue_contacts.chain_a is 'The first chain.';
 comment on column residue_contacts.position_a is 'The place of the first residue in its deposited sequence, from 1.';
-comment on column residue_contacts.amino_acid_a is 'Its letter.';
+comment on column residue_contacts.amino_acid_a is 'Its letter; null for a nucleotide.';
 comment on column residue_contacts.auth_number_a is 'Its author number.';
 comment on column residue_contacts.insertion_code_a is 'Its insertion code, or empty.';
 comment on column residue_contacts.chain_b is 'The second chain.';
 comment on column residue_contacts.position_b is 'The place of the second residue in its deposited sequence, from 1.';
-comment on column residue_contacts.amino_acid_b is 'Its letter.';
+comment on column residue_contacts.amino_acid_b is 'Its letter; null for a nucleotide.';
 comment on column residue_contacts.auth_number_b is 'Its author number.';
 comment on column residue_contacts.insertion_code_b is 'Its insertion code, or empty.';
 comment on column residue_contacts.is_hydrogen_bond is 'A donor and an acceptor within 3.5 Å, each 90° or more from the other''s bonds.';
-comment on column residue_contacts.is_salt_bridge is 'A side-chain N of K or R within 4 Å of a side-chain O of D or E.';
+comment on column residue_contacts.is_salt_bridge is 'A side-chain N of K or R within 4 Å of a side-chain O of D or E, or of a free O of a phosphate.';
 comment on column residue_contacts.is_hydrophobic is 'Two carbon or sulphur atoms, neither bonded to N or O, within 4.5 Å.';
-comment on column residue_contacts.is_aromatic is 'Two rings with atoms within 4.5 Å and centres within 6 Å.';
+comment on column residue_contacts.is_aromatic is 'Two rings, of side chains or bases, with atoms within 4.5 Å and centres within 6 Å.';
 comment on column residue_contacts.is_pi_cation is 'A side-chain N of K or R within 4.5 Å of a ring, 6 Å of its centre and 45° of its normal.';
 comment on column residue_contacts.is_contact_pair is 'Fukasawa''s contact pair: two surface residues with whole main chains, touching through atoms that both lose area.';
+comment on column residue_contacts.nucleotide_a is 'The letter of the first residue if it is a nucleotide.';
+comment on column residue_contacts.nucleotide_b is 'The same for the second.';

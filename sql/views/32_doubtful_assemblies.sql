@@ -12,7 +12,7 @@ with recursive judged as materialized (
         coalesce(support, 0) + 6 * ln(greatest(interfaces.area / 800, 1)) as shift,
         1 / (1 + (1 - p_biological) / p_biological * exp(-shift)) as p
     from interfaces
-    join interface_features using (interface_id)
+    join interface_features using (interface_id) -- so only those between proteins
     left join interface_recurrence using (interface_id)
 ),
 links as materialized (
@@ -65,7 +65,9 @@ doubts as (
     left join missed using (assembly_id)
     where chain_count > 0 and entry_id in (select entry_id from chain_areas)
         and entry_id in (select entry_id from entries where space_group is not null and not is_obsolete)
-        and entry_id not in (select entry_id from interface_scores where log_odds is null)
+        and entry_id not in (
+            select entry_id from interface_scores semi join interface_features using (interface_id) where log_odds is null
+        )
 )
 select
     assembly_id,
@@ -81,7 +83,8 @@ select
     weakest_interface_id,
     p_weakest,
     missed_interface_id,
-    p_missed
+    p_missed,
+    composition
 from doubts
 order by doubt desc, assembly_id;
 
@@ -96,3 +99,4 @@ comment on column doubtful_assemblies.weakest_interface_id is 'The least likely 
 comment on column doubtful_assemblies.p_weakest is 'The probability that this one is biological, with its recurrence and size.';
 comment on column doubtful_assemblies.missed_interface_id is 'The likeliest interface of its chains that it lacks, among those that could close a ring or join different proteins.';
 comment on column doubtful_assemblies.p_missed is 'The probability that this one is biological, with its recurrence and size.';
+comment on column doubtful_assemblies.composition is 'As in assemblies.';

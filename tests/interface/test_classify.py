@@ -63,7 +63,7 @@ def test_parts_of_an_entry(sample_file):
 
 
 def test_no_interface_gives_no_rows(cli, sample_file, caplog):
-    assert qsdb.classify(sample_file("1lzh")).schema == qsdb.classify(sample_file("1ubi")).schema
+    assert qsdb.classify(sample_file("1ubi"), method="other").schema == qsdb.classify(sample_file("1ubi")).schema
     assert json.loads(cli("classify", sample_file("1ubi"), "--method", "other", "--format", "json").out) == []
     assert "no interface" in caplog.text
 

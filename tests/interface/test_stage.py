@@ -20,18 +20,22 @@ def database(sample_db):
         yield opened
 
 
-@pytest.mark.parametrize("entry_id", ["1ubi", "3o21", "3pwp", "8fae"])
+@pytest.mark.parametrize("entry_id", ["1ubi", "3o21", "3pwp", "8fae", "1lcd", "4zhl", "1lzh"])
 def test_the_database_and_classify_agree(database, sample_file, entry_id):
     expected = qsdb.classify(sample_file(entry_id), features=True).sort("interface_id")
     found = database.sql(
         "select * exclude (area), interfaces.area from interfaces "
-        "join interface_features using (interface_id, entry_id) where entry_id = ? order by interface_id",
+        "left join interface_features using (interface_id, entry_id) where entry_id = ? order by interface_id",
         [entry_id],
     )
-    columns = ["interface_id", "chain_a", "chain_b", "evidence", "p_biological", *FEATURES]
+    columns = ["interface_id", "chain_a", "chain_b", "kind", "evidence", "p_biological", *FEATURES]
     assert_frame_equal(found.select(columns), expected.select(columns), check_dtypes=False, rel_tol=0, abs_tol=1e-6)
     assert found["symmetry_operator"].equals(expected["operator"], check_names=False)
     assert [[each[5:] for each in ids] for ids in found["assembly_ids"]] == expected["assemblies"].to_list()
+    bridges = database.sql("select interface_id, component_id from interface_ligands where entry_id = ?", [entry_id])
+    assert sorted(bridges.rows()) == sorted(
+        (key, name) for key, own in expected["interface_id", "ligands"].rows() for name in own
+    )
     assert qsdb.classify(entry_id, db=database)["p_biological"].sort().equals(expected["p_biological"].sort())
 
 
@@ -42,7 +46,7 @@ def test_every_feature_is_a_column_and_the_classifier_runs_on_them_in_sql(databa
         "join classifier_log_odds('interface_features') as again using (interface_id) "
         "join interface_scores as stored using (interface_id)"
     )
-    assert len(rows) == len(database.sql("from interfaces"))
+    assert len(rows) == len(database.sql("from interfaces where kind = 'protein-protein'"))
     for column in ("again", "stored"):
         assert rows[column].to_numpy() == pytest.approx(Classifier.load().log_odds(rows), abs=1e-9)
 
@@ -50,7 +54,7 @@ def test_every_feature_is_a_column_and_the_classifier_runs_on_them_in_sql(databa
 def test_evolutionary_rows_change_the_view_as_they_change_classify(sample_db, tmp_path):
     model, rng = Classifier.load(), np.random.default_rng(0)
     with duckdb.connect(shutil.copy(sample_db, tmp_path)) as connection:
-        known = connection.sql("select interface_id, entry_id, '' as alignments_hash from interfaces").pl()
+        known = connection.sql("select interface_id, entry_id, '' as alignments_hash from interface_features").pl()
         for name, low, high in model.weights.select("feature", "low", "high").rows():
             values = np.where(rng.random(len(known)) < 0.3, rng.uniform(2 * low - high, 2 * high, len(known)), np.nan)
             known = known.with_columns(pl.Series(name, values, nan_to_null=True))

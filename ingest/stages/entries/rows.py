@@ -9,6 +9,7 @@ from qsdb.structure.contacts import InterfaceFinder
 from qsdb.structure.identity import Identity
 from qsdb.structure.labels import composition
 from qsdb.structure.ligands import touched_chains
+from qsdb.structure.mixed_contacts import MixedFinder
 from qsdb.structure.model import Assembly, Structure, why_left_out
 from qsdb.structure.quaternary import describe_assembly
 
@@ -78,13 +79,21 @@ def entry_rows(structure: Structure, path: str, sha256: str) -> dict[str, list[R
     for name, reason in structure.left_out:
         skip(f"{entry_id}-{name}", "assembly", reason)
     finder = InterfaceFinder(structure.chains)
+    mixed = MixedFinder(structure.chains)
     for index, assembly in enumerate(structure.assemblies):
         try:
             _add_assembly(rows, entry_id, index, assembly, finder)
         except InputError as error:
             skip(f"{entry_id}-{assembly.name}", "assembly", str(error))
+            continue
+        try:
+            _add_mixed_edges(rows, entry_id, assembly, mixed)
+        except InputError as error:
+            skip(entry_id, "note", f"assembly {assembly.name} has only its contacts between proteins: {error}")
     rows["interface_contacts"] = [
-        interface_row(entry_id, *item, structure.chains) for item in enumerate(finder.interfaces)
+        interface_row(entry_id, index, interface, structure.chains)
+        for each in (finder, mixed)
+        for index, interface in enumerate(each.interfaces)
     ]
     return rows
 
@@ -184,3 +193,11 @@ def _add_assembly(
         {**key, "copy_a": copies[a], "copy_b": copies[b], "interface_id": interface_id(entry_id, interface)}
         for a, b, interface in found.edges.tolist()
     )
+
+
+def _add_mixed_edges(rows: dict[str, list[Row]], entry_id: str, assembly: Assembly, finder: MixedFinder) -> None:
+    key = {"assembly_id": f"{entry_id}-{assembly.name}", "entry_id": entry_id}
+    rows["assembly_edges"] += [
+        {**key, "copy_a": a, "copy_b": b, "interface_id": interface_id(entry_id, interface, is_mixed=True)}
+        for a, b, interface in finder.mixed_edges(assembly).tolist()
+    ]

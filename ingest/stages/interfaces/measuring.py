@@ -8,14 +8,17 @@ import numpy as np
 import polars as pl
 
 from qsdb.errors import InputError
+from qsdb.interface.bridges import Bridge, LigandSites
 from qsdb.interface.burial import MIN_BURIED, Burial
 from qsdb.interface.classifier import feature_frame
 from qsdb.interface.features import FEATURES
-from qsdb.interface.lattice import operator_names
-from qsdb.interface.survey import Survey, survey
-from qsdb.store.rows import Row, interface_id, interface_row
+from qsdb.interface.survey import survey
+from qsdb.interface.whole import WholeSurvey, survey_whole
+from qsdb.store.rows import Row, interface_ids, interface_row, ligand_id
 from qsdb.structure.contacts import Interface
+from qsdb.structure.mixed_contacts import is_mixed
 from qsdb.structure.model import Structure
+from qsdb.structure.secondary import secondary_structure
 
 Entry = tuple[Structure, list[Interface]]  # with the interfaces of its assemblies
 
@@ -23,48 +26,88 @@ Entry = tuple[Structure, list[Interface]]  # with the interfaces of its assembli
 def measure_entries(entries: Sequence[Entry]) -> dict[str, Any]:
     """Rows by table."""
     rows: dict[str, list[Row]] = defaultdict(list)
+    keys: list[Row] = []
     features = [np.empty((0, len(FEATURES)), np.float32)]
-    for structure, known in entries:
+    for structure, stored in entries:
+        known = [each for each in stored if not is_mixed(each, structure.chains)]
+        known_mixed = [each for each in stored if is_mixed(each, structure.chains)]
         try:
-            found = survey(structure, known)
+            found = survey_whole(structure, survey(structure, known), known_mixed)
         except InputError as error:
             rows["skipped"].append(_skipped(structure.entry_id, str(error), "interfaces"))
             continue
-        features.append(found.features)
-        for table, more in _rows(structure, found, len(known)).items():
+        own = _keys(structure.entry_id, found)
+        keys += own[: len(found.proteins.interfaces)]
+        features.append(found.proteins.features)
+        for interfaces, count in ((found.proteins.interfaces, len(known)), (found.mixed.interfaces, len(known_mixed))):
+            rows["interface_contacts"] += (
+                interface_row(structure.entry_id, k, interfaces[k], structure.chains)
+                for k in range(count, len(interfaces))
+            )
+        for table, more in _rows(structure, found, own).items():
             rows[table] += more
-    keys = pl.DataFrame(rows["build.measured"], dict.fromkeys(("interface_id", "entry_id"), pl.String))
-    return {**rows, "interface_features": keys.hstack(feature_frame(np.concatenate(features)))}
+    frame = pl.DataFrame(keys, dict.fromkeys(("interface_id", "entry_id"), pl.String))
+    return {**rows, "interface_features": frame.hstack(feature_frame(np.concatenate(features)))}
 
 
 def _skipped(entry_id: str, reason: str, kind: str) -> Row:
     return {"source": entry_id, "reason": reason, "kind": kind, "entry_id": entry_id}
 
 
-def _rows(structure: Structure, found: Survey, known: int) -> dict[str, list[Row]]:
-    entry_id, chains = structure.entry_id, structure.chains
-    keys = [{"interface_id": interface_id(entry_id, k), "entry_id": entry_id} for k in range(len(found.interfaces))]
-    names = operator_names(found.operators, found.crystal)
+def _keys(entry_id: str, found: WholeSurvey) -> list[dict[str, Any]]:
+    ids = interface_ids(entry_id, len(found.proteins.interfaces), len(found.mixed.interfaces))
+    return [{"interface_id": each, "entry_id": entry_id} for each in ids]
+
+
+def _rows(structure: Structure, found: WholeSurvey, keys: list[dict[str, Any]]) -> dict[str, list[Row]]:
+    entry_id = structure.entry_id
+    sites = LigandSites(structure, found.crystal, structure.assemblies)
+    problems = {"lattice": found.proteins.problem, "interfaces": found.mixed.problem}
     return {
-        "interface_contacts": [
-            interface_row(entry_id, k, each, chains) for k, each in enumerate(found.interfaces) if k >= known
-        ],
         "chain_areas": [
             {
                 "entry_id": entry_id,
-                "chain_id": chains[index].chain_id,
+                "chain_id": surface.chain.chain_id,
                 "chain_index": index,
-                "areas": _tenths(profile.surface.residue_areas),
-                "secondary": profile.secondary,
+                "areas": _tenths(surface.residue_areas),
+                "secondary": _secondary(found, index),
             }
-            for index, profile in found.profiles.items()
+            for index, surface in sorted(found.surfaces.items())
         ],
-        "interface_burial": [key | _burial_row(burial) for key, burial in zip(keys, found.burials, strict=True)],
+        "interface_burial": [
+            key | {"area": area} | _burial_row(burial)
+            for key, area, burial in zip(keys, found.areas.tolist(), found.burials, strict=True)
+            if burial
+        ],
+        "interface_ligands": [
+            key | _bridge_row(structure, bridge)
+            for key, interface in zip(keys, found.interfaces, strict=True)
+            for bridge in sites.bridges(interface)
+        ],
         "build.measured": [
             key | {"symmetry_operator": None if ";" in name else name, "unjudged_reason": reason}
-            for key, name, reason in zip(keys, names, found.unjudged, strict=True)
+            for key, name, reason in zip(keys, found.operator_names, found.unjudged, strict=True)
         ],
-        "skipped": [_skipped(entry_id, found.problem, "lattice")] if found.problem else [],
+        "skipped": [_skipped(entry_id, problem, kind) for kind, problem in problems.items() if problem],
+    }
+
+
+def _secondary(found: WholeSurvey, index: int) -> np.ndarray:
+    chain = found.chains[index]
+    if chain.nucleotides:
+        return np.zeros(len(chain.positions), np.uint8)
+    return found.proteins.profiles[index].secondary if chain.kind == "protein" else secondary_structure(chain)
+
+
+def _bridge_row(structure: Structure, bridge: Bridge) -> dict[str, Any]:
+    return {
+        "ligand_id": ligand_id(structure.entry_id, bridge.ligand),
+        "component_id": structure.ligands[bridge.ligand].residues[0].name,
+        "operator": bridge.operator.ravel().round(6) + 0.0,
+        "atom_count_a": bridge.first.atoms,
+        "atom_count_b": bridge.second.atoms,
+        "distance_a": round(bridge.first.distance, 2),
+        "distance_b": round(bridge.second.distance, 2),
     }
 
 

@@ -1,4 +1,4 @@
-"""The interface stage: each entry's lattice, and the areas, bonds and features of all its interfaces."""
+"""The interface stage: each entry's lattice, and the areas, bonds, ligands and features of all its interfaces."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -32,13 +32,14 @@ def _measure(entries: list["Entry"]) -> Rows:
 INTERFACES = Stage(
     name="interfaces",
     label="Measuring interfaces",
-    version="4",
+    version="5",
     needs=[INGEST],
     tables=[
         Table("interface_contacts", "entry_id", "interface_id not in (select interface_id from assembly_edges)"),
         Table("skipped", "entry_id", "kind in ('interfaces', 'lattice')"),
         Table("chain_areas", "entry_id"),
         Table("interface_burial", "entry_id"),
+        Table("interface_ligands", "entry_id"),
         Table("interface_features", "entry_id"),
         Table("build.measured", "entry_id"),
     ],

@@ -8,6 +8,12 @@ alter table assemblies add column composition varchar;
 alter table assemblies add column pseudo_symmetry varchar;
 alter table interface_scores alter column log_odds drop not null;
 alter table interface_scores add column unjudged_reason varchar;
+alter table interface_contacts add column kind varchar default 'protein-protein';
+alter table interface_contacts alter column kind drop default;
+alter table interface_burial add column area float;
+update interface_burial set area = features.area
+from interface_features as features
+where features.interface_id = interface_burial.interface_id;
 
 -- Until an entry is read again, it is not known which of its nucleic acids are DNA.
 update assemblies

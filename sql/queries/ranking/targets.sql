@@ -36,6 +36,7 @@ burials as (
     select assembly_id, avg(area) as mean_area
     from assembly_edges
     join interfaces using (interface_id)
+    semi join interface_features using (interface_id) -- those between proteins
     where area > 0
     group by assembly_id
 ),

@@ -1,5 +1,5 @@
--- One item per interface with an alignment, those with the same alignments together. A build that is given no
--- alignments keeps the signals of each interface that is unchanged.
+-- One item per interface between proteins with an alignment, those with the same alignments together. A build that
+-- is given no alignments keeps the signals of each interface that is unchanged.
 with by_sequence as (
     select sequence_id, list(source) as sources, list(content_hash) as hashes
     from build.alignment_matches
@@ -16,7 +16,8 @@ sides as (
     join entries using (entry_id)
     join chains as a on a.entry_id = contacts.entry_id and a.chain_index = contacts.chain_index_a
     join chains as b on b.entry_id = contacts.entry_id and b.chain_index = contacts.chain_index_b
-    where $is_requested or interface_id in (select interface_id from interface_evolution)
+    where contacts.kind = 'protein-protein'
+        and ($is_requested or interface_id in (select interface_id from interface_evolution))
 ),
 aligned as (
     select

@@ -1,6 +1,8 @@
--- The sequences of the chains that are in an interface.
+-- The sequences of the chains that are in an interface between proteins.
 with sides as (
-    select entry_id, unnest([chain_index_a, chain_index_b]) as chain_index from interface_contacts
+    select entry_id, unnest([chain_index_a, chain_index_b]) as chain_index
+    from interface_contacts
+    where kind = 'protein-protein'
 )
 
 select sequence_id, sequence
