@@ -77,7 +77,7 @@ def test_reference_areas_are_the_medians_between_neighbours_without_bases(struct
 @pytest.mark.parametrize(("entry_id", "ligand"), [("1trz", "ZN"), ("1fap", "RAP"), ("1a7x", "FKA")])
 def test_known_bridges(entry_id, ligand):
     rows = qsdb.classify(entry_path(entry_id)).filter(pl.col("ligands").list.contains(ligand))
-    assert len(rows.filter(kind="protein-protein"))
+    assert len(rows.filter(pair_kind="protein-protein"))
     if ligand == "ZN":  # each on the three-fold axis, between the copies of one chain
         assert rows.filter(pl.col("chain_a") == pl.col("chain_b"))["ligands"].list.count_matches("ZN").to_list() == [
             1,

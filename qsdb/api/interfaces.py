@@ -31,7 +31,7 @@ logger = logging.getLogger("qsdb")
 
 Paths = PathLike | Iterable[PathLike]
 
-_NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator", "kind")
+_NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator", "pair_kind")
 
 
 def classify(

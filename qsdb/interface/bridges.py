@@ -85,7 +85,7 @@ class LigandSites:
                 self.touch(copies.atoms(k), interface.chain_a),
                 self.touch(beside_b.atoms(k), interface.chain_b),
             )
-            for k in found
+            for k in found.tolist()
         ]
 
     def touch(self, xyz: np.ndarray, chain: int) -> Touch:

@@ -4,6 +4,7 @@ A molecule is a chain, or all the strands that base pairs join. It goes with the
 them as with any chain around it. A ligand goes with the chain that it touches most.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -23,6 +24,8 @@ from qsdb.structure.operators import apply, compose, invert
 AS_MUCH = 0.75  # of the most that a molecule buries with one chain
 BOUND_AREA = 800.0  # Å² from which it goes with the copies whatever else it touches, as a ribosome's RNA must
 MIN_BASE_PAIRS = 4  # or half of the shorter strand; the sticky ends that join a crystal's duplexes have fewer
+
+_SAME_AREA = 0.02  # by which copies that symmetry relates may differ
 
 
 class _Copy(NamedTuple):
@@ -45,9 +48,10 @@ def with_polymers(core: Assembly, found: WholeSurvey) -> Assembly:
     members = [
         crystal.copy(chain, operator) for chain, operator in zip(core.chains.tolist(), core.operators, strict=True)
     ]
+    own = set(members)
     for member in list(members):
         members += [copy for copy in crystal.molecule(member) if copy not in members]
-    while more := _best_molecules(crystal, members):
+    while more := _best_molecules(crystal, own, members):
         members += more
     added = [crystal.copies[copy] for copy in members[len(core.chains) :]]
     chains = [copy.chain for copy in added]
@@ -163,8 +167,8 @@ def _is_duplex(burial: Burial) -> bool:
     return pairs >= min(MIN_BASE_PAIRS, min(len(chain.positions) for chain in chains) / 2)
 
 
-def _best_molecules(crystal: _Crystal, members: list[int]) -> list[int]:
-    """The copies of the molecule that buries most with `members`, of those that go with them and that they lack."""
+def _best_molecules(crystal: _Crystal, core: set[int], members: list[int]) -> list[int]:
+    """The equivalent copies of the next molecule to add: that which buries most with the core, or with one member."""
     inside = set(members)
     present = {crystal.copies[copy].chain for copy in members}
     seen, bound = set[int](), []
@@ -177,14 +181,14 @@ def _best_molecules(crystal: _Crystal, members: list[int]) -> list[int]:
         areas: dict[int, float] = defaultdict(float)
         for other, link in (each for strand in strands for each in crystal.neighbours(strand).items()):
             areas[other] += link.area * (other not in strands)
-        area = sum(areas[other] for other in areas.keys() & inside)
+        area = max(sum(areas[k] for k in areas.keys() & core), *(areas[k] for k in areas.keys() & inside))
         is_bound = area > 0 and area >= min(AS_MUCH * max(areas.values()), BOUND_AREA)
         if is_bound and not any(crystal.overlaps(strand, inside) for strand in strands):
             bound.append((area, {crystal.copies[strand].chain for strand in strands}, strands))
-    bound.sort(key=lambda each: -round(each[0], -1))
+    bound.sort(key=lambda each: -each[0])
     added: list[int] = []
     for area, chains, strands in bound:
-        is_alike = chains == bound[0][1] and area >= AS_MUCH * bound[0][0]
+        is_alike = chains == bound[0][1] and math.isclose(area, bound[0][0], rel_tol=_SAME_AREA)
         if is_alike and not any(crystal.overlaps(strand, added) for strand in strands):
             added += [strand for strand in strands if strand not in inside and strand not in added]
     return added

@@ -61,7 +61,7 @@ def _pymol(sides: dict[str, Side], coordinates: Path, *, has_bridges: bool) -> l
             lines.append(f"select {part}, {polymers[chain]} and resi {numbers}")
             lines += [f"show sticks, {part}", f"color {colour}, {part}"]
     if has_bridges:
-        near = [f"(bymolecule ((interface and not polymer) within {TOUCH:g} of ({own})))" for own in polymers.values()]
+        near = [f"(byres ((interface and not polymer) within {TOUCH:g} of ({own})))" for own in polymers.values()]
         lines.append(f"select bridges, {' and '.join(near)} and not polymer")
         lines += ["show sticks, bridges", "show spheres, bridges and inorganic", "color green, bridges and elem C"]
     bonds = f"distance polar_contacts, {polymers['A']}, {polymers['B']}, mode=2"

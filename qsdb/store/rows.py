@@ -126,7 +126,7 @@ def interface_row(entry_id: str, index: int, interface: Interface, chains: Seque
         "positions_a": interface.positions_a,
         "positions_b": interface.positions_b,
         "distances": interface.distances,
-        "kind": kind,
+        "pair_kind": kind,
     }
 
 

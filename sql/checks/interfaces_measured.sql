@@ -3,7 +3,7 @@
 with expected as (
     select
         interface_id,
-        100 + 10 * (kind = 'protein-protein')::integer + (a.chain_id is not null and b.chain_id is not null)::integer as parts
+        100 + 10 * (pair_kind = 'protein-protein')::integer + (a.chain_id is not null and b.chain_id is not null)::integer as parts
     from interface_contacts as contacts
     left join chain_areas as a on a.entry_id = contacts.entry_id and a.chain_index = chain_index_a
     left join chain_areas as b on b.entry_id = contacts.entry_id and b.chain_index = chain_index_b

@@ -10,7 +10,7 @@ create table if not exists interface_burial (
     pair_positions_a usmallint[] not null,
     pair_positions_b usmallint[] not null,
     pair_bonds utinyint[] not null,
-    area float
+    interface_area float
 );
 
 comment on table interface_burial is 'One row per distinct interface that has no trace: its residues and their bonds as lists. The views interface_residues and residue_contacts unpack it.';
@@ -25,4 +25,4 @@ comment on column interface_burial.core_b is 'The indexes of its core residues.'
 comment on column interface_burial.pair_positions_a is 'For each pair of residues with atoms under 5.5 Å apart, the index of the first.';
 comment on column interface_burial.pair_positions_b is 'The index of the second.';
 comment on column interface_burial.pair_bonds is 'Bits, in the order of the flags of residue_contacts.';
-comment on column interface_burial.area is 'Half of the surface that it buries, in Å².';
+comment on column interface_burial.interface_area is 'Half of the surface that it buries, in Å².';

@@ -11,7 +11,7 @@ create table if not exists interface_contacts (
     positions_a usmallint[] not null,
     positions_b usmallint[] not null,
     distances usmallint[] not null,
-    kind varchar
+    pair_kind varchar
 );
 
 comment on table interface_contacts is 'One row per distinct interface, with its contacts as lists. The views interfaces and contacts read it.';
@@ -27,4 +27,4 @@ comment on column interface_contacts.contact_count is 'Residue pairs whose Cβ o
 comment on column interface_contacts.positions_a is 'For each contact, an index in the first chain''s sequence, from 0; sorted.';
 comment on column interface_contacts.positions_b is 'For each contact, an index in the second chain''s sequence.';
 comment on column interface_contacts.distances is 'For each contact, in 0.001 Å.';
-comment on column interface_contacts.kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';
+comment on column interface_contacts.pair_kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';

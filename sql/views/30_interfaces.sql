@@ -40,7 +40,7 @@ select
     symmetry_operator,
     coalesce(assembly_ids, []) as assembly_ids,
     contact_count,
-    round(burial.area::double, 3) as area,
+    round(interface_area::double, 3) as area,
     1 / (1 + exp(-log_odds - coalesce(shift, 0))) as p_biological,
     case when log_odds is not null then
         concat_ws(', ', 'structure', case when b_excess is not null then 'B-factors' end, names)
@@ -59,10 +59,10 @@ select
     coupling_mean,
     covariation_reason,
     unjudged_reason,
-    kind
+    pair_kind
 from interface_contacts as contacts
 left join holders using (interface_id)
-left join interface_burial as burial using (interface_id, entry_id)
+left join interface_burial using (interface_id, entry_id)
 left join interface_features using (interface_id)
 left join interface_scores using (interface_id)
 left join interface_evolution using (interface_id)
@@ -94,4 +94,4 @@ comment on column interfaces.covarying_06 is 'As in interface_evolution.';
 comment on column interfaces.coupling_mean is 'As in interface_evolution.';
 comment on column interfaces.covariation_reason is 'As in interface_evolution.';
 comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains or its kind.';
-comment on column interfaces.kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';
+comment on column interfaces.pair_kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';

@@ -62,9 +62,9 @@ def in_p2(structure, moved, point, axis):
 def test_a_protein_on_dna(database):
     rows = database.sql("from interfaces where entry_id = '1lcd' order by interface_id")
     assert rows["interface_id"].to_list() == ["1lcd-j1", "1lcd-j2", "1lcd-j3"]
-    assert sorted(rows["kind"]) == ["DNA-DNA", "protein-DNA", "protein-DNA"] and rows["area"].min() > 200
+    assert sorted(rows["pair_kind"]) == ["DNA-DNA", "protein-DNA", "protein-DNA"] and rows["area"].min() > 200
     assert rows["p_biological"].is_null().all() and rows["assembly_ids"].to_list() == [["1lcd-1"]] * 3
-    assert "seen no DNA-DNA interface" in rows.filter(kind="DNA-DNA")["unjudged_reason"].item()
+    assert "seen no DNA-DNA interface" in rows.filter(pair_kind="DNA-DNA")["unjudged_reason"].item()
     bonds = database.sql("from residue_contacts where entry_id = '1lcd'")
     pairs = bonds.filter("is_hydrogen_bond").select(pl.col("nucleotide_a") + pl.col("nucleotide_b")).drop_nulls()
     assert pairs.to_series().is_in(["AT", "TA", "GC", "CG"]).sum() >= 10
@@ -87,15 +87,17 @@ def test_nucleotides_have_the_same_reference_areas_in_sql(database, sample_struc
 
 def test_traces_have_contacts_and_no_area(database):
     rows = database.sql("from interfaces where entry_id = '1lzh'")
-    assert set(rows["kind"]) == {"trace-trace"} and rows["contact_count"].min() > 0 and rows["area"].is_null().all()
+    assert (
+        set(rows["pair_kind"]) == {"trace-trace"} and rows["contact_count"].min() > 0 and rows["area"].is_null().all()
+    )
 
 
 def test_stored_graphs_hold_only_proteins(database):
     graph = load_graphs(database.connection, ["3pwp-1"])["3pwp-1"]
     kinds = database.sql(
-        "select kind from assembly_edges join interfaces using (interface_id) where assembly_id = '3pwp-1'"
+        "select pair_kind from assembly_edges join interfaces using (interface_id) where assembly_id = '3pwp-1'"
     )
-    assert len(graph.edges) == len(graph.interfaces) == len(kinds.filter(kind="protein-protein")) < len(kinds)
+    assert len(graph.edges) == len(graph.interfaces) == len(kinds.filter(pair_kind="protein-protein")) < len(kinds)
 
 
 def test_strands_touch_by_their_atoms_however_far_their_sugars(sample_structure):

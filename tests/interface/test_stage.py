@@ -28,7 +28,7 @@ def test_the_database_and_classify_agree(database, sample_file, entry_id):
         "left join interface_features using (interface_id, entry_id) where entry_id = ? order by interface_id",
         [entry_id],
     )
-    columns = ["interface_id", "chain_a", "chain_b", "kind", "evidence", "p_biological", *FEATURES]
+    columns = ["interface_id", "chain_a", "chain_b", "pair_kind", "evidence", "p_biological", *FEATURES]
     assert_frame_equal(found.select(columns), expected.select(columns), check_dtypes=False, rel_tol=0, abs_tol=1e-6)
     assert found["symmetry_operator"].equals(expected["operator"], check_names=False)
     assert [[each[5:] for each in ids] for ids in found["assembly_ids"]] == expected["assemblies"].to_list()
@@ -46,7 +46,7 @@ def test_every_feature_is_a_column_and_the_classifier_runs_on_them_in_sql(databa
         "join classifier_log_odds('interface_features') as again using (interface_id) "
         "join interface_scores as stored using (interface_id)"
     )
-    assert len(rows) == len(database.sql("from interfaces where kind = 'protein-protein'"))
+    assert len(rows) == len(database.sql("from interfaces where pair_kind = 'protein-protein'"))
     for column in ("again", "stored"):
         assert rows[column].to_numpy() == pytest.approx(Classifier.load().log_odds(rows), abs=1e-9)
 

@@ -75,7 +75,7 @@ def _rows(structure: Structure, found: WholeSurvey, keys: list[dict[str, Any]]) 
             for index, surface in sorted(found.surfaces.items())
         ],
         "interface_burial": [
-            key | {"area": area} | _burial_row(burial)
+            key | {"interface_area": area} | _burial_row(burial)
             for key, area, burial in zip(keys, found.areas.tolist(), found.burials, strict=True)
             if burial
         ],

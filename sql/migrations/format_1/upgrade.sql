@@ -8,10 +8,10 @@ alter table assemblies add column composition varchar;
 alter table assemblies add column pseudo_symmetry varchar;
 alter table interface_scores alter column log_odds drop not null;
 alter table interface_scores add column unjudged_reason varchar;
-alter table interface_contacts add column kind varchar default 'protein-protein';
-alter table interface_contacts alter column kind drop default;
-alter table interface_burial add column area float;
-update interface_burial set area = features.area
+alter table interface_contacts add column pair_kind varchar default 'protein-protein';
+alter table interface_contacts alter column pair_kind drop default;
+alter table interface_burial add column interface_area float;
+update interface_burial set interface_area = features.area
 from interface_features as features
 where features.interface_id = interface_burial.interface_id;
 

@@ -16,7 +16,7 @@ sides as (
     join entries using (entry_id)
     join chains as a on a.entry_id = contacts.entry_id and a.chain_index = contacts.chain_index_a
     join chains as b on b.entry_id = contacts.entry_id and b.chain_index = contacts.chain_index_b
-    where contacts.kind = 'protein-protein'
+    where pair_kind = 'protein-protein'
         and ($is_requested or interface_id in (select interface_id from interface_evolution))
 ),
 aligned as (

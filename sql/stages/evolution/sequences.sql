@@ -2,7 +2,7 @@
 with sides as (
     select entry_id, unnest([chain_index_a, chain_index_b]) as chain_index
     from interface_contacts
-    where kind = 'protein-protein'
+    where pair_kind = 'protein-protein'
 )
 
 select sequence_id, sequence

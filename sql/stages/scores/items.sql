@@ -9,7 +9,7 @@ loads as (
     select cluster_id, sum(contact_count) as contacts
     from (select distinct cluster_id, interface_id from oligomers join assembly_edges using (assembly_id))
     join interface_contacts using (interface_id)
-    where kind = 'protein-protein'
+    where pair_kind = 'protein-protein'
     group by cluster_id
 )
 select
