@@ -1,6 +1,7 @@
 """Nucleic acids' areas against FreeSASA, bridging ligands, and whole assemblies from the crystal alone."""
 
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -25,8 +26,13 @@ def entry_path(entry_id):
 
 @pytest.fixture(scope="module")
 def structures():
-    """The entries of `varied/` with other polymers than proteins, but for the largest."""
-    paths = sorted(path for path in (DATA / "varied").glob("*/*") if path.stat().st_size < 300_000)
+    return mixed_entries("varied")
+
+
+@cache
+def mixed_entries(folder):
+    """Those with other polymers than proteins, but for the largest."""
+    paths = sorted(path for path in (DATA / folder).glob("*/*") if path.stat().st_size < 300_000)
     found = {path: read_structure(path) for path in paths}
     return {path: each for path, each in found.items() if any(chain.kind != "protein" for chain in each.chains)}
 
@@ -85,10 +91,11 @@ def test_known_bridges(entry_id, ligand):
         ]
 
 
-def test_predicted_proteins_take_the_polymers_that_were_deposited_with_them(structures):
+@pytest.mark.parametrize("folder", ["varied", "archive"])
+def test_predicted_proteins_take_the_polymers_that_were_deposited_with_them(folder):
     """Among the crystals whose proteins are predicted as in a deposited assembly."""
     agreeing, differing = 0, []
-    for path, structure in structures.items():
+    for path, structure in mixed_entries(folder).items():
         proteins = {k for k, chain in enumerate(structure.chains) if chain.kind == "protein"}
         if not (proteins and structure.crystal):
             continue

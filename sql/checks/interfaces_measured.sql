@@ -1,5 +1,4 @@
--- Each interface of a measured entry has one row of scores; of residues, unless a chain has no surface; and of
--- features, if it is between proteins. No other has any.
+-- Each interface of a measured entry has the rows of scores, residues and features that its kind gets, and no other has any.
 with expected as (
     select
         interface_id,
