@@ -4,10 +4,14 @@ import gemmi
 import numpy as np
 from scipy.spatial import KDTree
 
+from qsdb.files import read_bytes
+
 
 def expanded(path, name):
-    """An assembly as gemmi makes it; the deposited atoms if the file has no records."""
+    """An assembly as gemmi makes it; the deposited atoms if the file has no records, and None if gemmi loses them."""
     structure = gemmi.read_structure(str(path))
+    if not structure.assemblies and b"_pdbx_struct_assembly_gen." in read_bytes(path):
+        return None
     present = {residue.subchain for chain in structure[0] for residue in chain}
     for assembly in structure.assemblies:
         for generator in assembly.generators:
@@ -25,7 +29,10 @@ def heavy_atoms(structure):
     structure.remove_waters()
     structure.remove_hydrogens()
     if structure[0].count_occupancies():
-        structure = gemmi.Selection(";q>0").copy_structure_selection(structure)
+        gemmi.Selection(";q=0").remove_selected(structure)
+        for chain in structure[0]:
+            for index in reversed([k for k, residue in enumerate(chain) if not len(residue)]):
+                del chain[index]
         structure.remove_empty_chains()
     structure.remove_alternative_conformations()
     for chain in structure[0]:

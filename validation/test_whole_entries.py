@@ -48,8 +48,11 @@ def test_an_assembly_has_the_heavy_atoms_of_gemmis_expansion(database):
             for assembly in structure.assemblies:
                 if len(assembly.chains) > 59 and PRODUCT.search(read_bytes(source)):
                     continue
+                expansion = expanded(source, assembly.name)
+                if expansion is None:
+                    continue
                 ours = heavy_atoms(to_gemmi(structure.chains, assembly, name="x", ligands=structure.ligands))
-                theirs = heavy_atoms(expanded(source, assembly.name))
+                theirs = heavy_atoms(expansion)
                 compared += 1
                 if not are_alike(ours, theirs):
                     unlike[f"{entry_id}-{assembly.name}"] = len(ours), len(theirs)

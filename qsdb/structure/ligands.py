@@ -14,6 +14,7 @@ TOUCH = 4.0  # Å between heavy atoms
 _BOND = 1.8  # Å from an anomeric carbon to an oxygen
 _RESIDUE_REACH = 12.0  # Å from `Chain.cb` to the furthest atom of its residue
 _SOLVENTS = frozenset({"SOL", "TIP", "TIP3", "TIP4", "T3P", "T4P", "SPC", "SPCE"})  # the waters of simulations
+_SOLVENT_SITES = 2  # the oxygen, and a virtual site; ligands of the PDB have some of those names too
 # A sugar's anomeric carbon, and the two atoms that close the ring after it: aldoses, sialic acids and ketoses.
 _RINGS = (("C1", "O5", "C5"), ("C2", "O6", "C6"), ("C1", "O4", "C4"), ("C2", "O5", "C5"))
 _OXYGEN = 8
@@ -24,7 +25,7 @@ def group_ligands(monomers: Sequence[Monomer], auth_chain_id: str, names: Mappin
 
     Sugars are known by their atoms, so that both formats give the same.
     """
-    monomers = [each for each in monomers if each.name not in _SOLVENTS]
+    monomers = [each for each in monomers if not (each.name in _SOLVENTS and len(each.atom_names) <= _SOLVENT_SITES)]
     anomeric = {k: atom for k, each in enumerate(monomers) if (atom := _anomeric_carbon(each)) is not None}
     groups: dict[int, list[int]] = {}
     for index, group in enumerate(_sugar_groups(monomers, anomeric)):

@@ -64,6 +64,12 @@ def test_a_modified_nucleotide_is_in_its_chain_and_a_free_one_is_a_ligand():
         assert [(m.name, m.position, m.atom_names[-1]) for m in chain.modified] == [("5CM", 1, "C5A")]
 
 
+def test_a_simulations_water_is_no_ligand_but_a_ligand_of_its_name_is():
+    water = "HETATM    1  O   T3P W   1      90.000  90.000  90.000  1.00 20.00\n"
+    nucleotide = strand("T3P", "B").replace("ATOM  ", "HETATM")
+    assert [len(each.xyz) for each in read(strand("DA DC DG DT") + nucleotide + water).ligands] == [len(SUGAR)]
+
+
 def test_of_ligands_that_take_turns_the_first_is_kept_in_each_chain(sample_file):
     text = text_of(sample_file("1hvr")).partition("\nCONECT")[0]
     for name, altloc, chain in [("ZN", "A", "A"), ("CD", "B", "A"), ("ZN", "A", "B")]:
