@@ -41,6 +41,14 @@ def main():
         ratio(f"Whole build ({full_cost.wall:.0f} s elapsed)", full_cost.cpu, "15×")
         shares = [path.stat().st_size / size for path in (full, core)]
         row("Database over its gzipped input", "{:.2f}; {:.2f} with `--no-interfaces`".format(*shares), "under 0.5")
+        varied = sorted((DATA / "varied").rglob("*.gz"))
+        bare += seconds(lambda: bare_read(varied), repeats=2)
+        size += sum(file.stat().st_size for file in varied)
+        whole = Path(name, "whole.duckdb")
+        cost = run_qsdb("build", DATA / "archive", DATA / "varied", "--db", whole)
+        ratio(f"With the {len(varied)} varied entries: ingest", stage_seconds(whole)["ingest"], "2.5×")
+        ratio(f"With them: whole build ({cost.wall:.0f} s elapsed)", cost.cpu)
+        row("With them: database over its gzipped input", f"{whole.stat().st_size / size:.2f}", "under 0.55")
 
 
 if __name__ == "__main__":
