@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from functools import cache
 from importlib.util import find_spec
@@ -21,6 +22,7 @@ def pytest_configure():
     """Kernels check every index, here and in workers. Their cache keeps this code apart from the unchecked."""
     os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
     numba.config.reload_config()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
 
 
 @pytest.fixture(autouse=True)
