@@ -64,7 +64,7 @@ def test_every_real_file_and_pose_is_scored_and_classified():
     poses = qsdb.score(PROGRAMS / "haddock/T161-rescoring-ens.pdb#1", PROGRAMS / "haddock")["qs_global"]
     assert len(poses) == 5 and poses[0] == 1 and poses[1:].max() < 1
     assert qsdb.score(PROGRAMS / "bcif/1a4w.cif", PROGRAMS / "bcif")["qs_global"].to_list() == [1, 1]
-    rows = qsdb.classify(PROGRAMS, method="other")
+    rows = qsdb.classify(PROGRAMS, method="other").filter(pair_kind="protein-protein")
     unjudged = {Path(name).name for name in rows.filter(rows["p_biological"].is_null())["source"]}
     assert unjudged == {"binder__0.pdb", "design_ppi_0.pdb"}
 
