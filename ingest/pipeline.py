@@ -3,10 +3,9 @@
 from typing import Any
 
 from qsdb.ingest.stage import Stage
-from qsdb.ingest.stages.classify import CLASSIFY
 from qsdb.ingest.stages.evolution.stage import EVOLUTION
-from qsdb.ingest.stages.recurrence.stage import RECURRENCE
 from qsdb.ingest.stages.trees import LINK
+from qsdb.ingest.stages.verdicts import VERDICTS
 
 
 def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
@@ -17,4 +16,4 @@ def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
     return list(dict.fromkeys(ordered))
 
 
-STAGES = with_needs(LINK, CLASSIFY, RECURRENCE, EVOLUTION)
+STAGES = with_needs(LINK, VERDICTS, EVOLUTION)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # which would otherwise take the name for the subpackage
 
 # Imported on first use, so that a query does not pay for numba, nor a score for DuckDB.
 _MODULES = {
-    "assemble": "api.interfaces",
+    "assemble": "api.assemble",
     "build": "ingest.build",
     "classify": "api.interfaces",
     "couplings": "api.evolution",

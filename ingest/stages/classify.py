@@ -28,10 +28,12 @@ def _model_items(job: Job) -> pl.DataFrame:
 
 
 def _model_rows(_: list[None]) -> Rows:
+    from qsdb.interface.assembler import Assembler
     from qsdb.interface.classifier import Classifier
 
     model = Classifier.load(interface.SHIPPED_MODEL)
-    return {"classifier_trees": model.trees, "classifier_weights": model.weights}
+    rates = Assembler.load().rates
+    return {"classifier_trees": model.trees, "classifier_weights": model.weights, "build.assembler_rates": rates}
 
 
 MODEL = Stage(
@@ -39,7 +41,7 @@ MODEL = Stage(
     label="Storing the classifier",
     version="1",
     needs=[INTERFACES],
-    tables=[Table("classifier_trees"), Table("classifier_weights")],
+    tables=[Table("classifier_trees"), Table("classifier_weights"), Table("build.assembler_rates")],
     items=_model_items,
     load=lambda job, _: [Task([WHOLE], None)],
     work=_model_rows,

@@ -20,7 +20,7 @@ from qsdb.files import PathLike
 from qsdb.id_lists import read_id_list
 from qsdb.outputs import check_unused, check_utf8
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.store.selection import keep_representatives, select, split_names
+from qsdb.store.selection import keep_best, keep_representatives, select, split_names
 from qsdb.store.writers import FORMATS, Source, Written, export_source, file_name, limit_resources, provenance
 
 MANIFEST = "manifest.json"
@@ -38,6 +38,7 @@ def export(
     ids_from: PathLike | None = None,
     clusters: str | Iterable[str] | None = None,
     query: str | None = None,
+    best: bool = False,
     non_redundant: bool = False,
     threshold: float = DEFAULT_THRESHOLD,
     fasta: bool = False,
@@ -52,8 +53,9 @@ def export(
     """Write files into `folder`, and return one row for each: `file`, `rows` and `bytes`.
 
     What is selected: the entries and assemblies in `ids` and in the file `ids_from`, and the members of `clusters`, or
-    else everything; of those, what `query` returns; and of those, with `non_redundant`, one assembly for each QS
-    cluster at `threshold`. A UniProt accession or a protein's name stands for the assemblies that hold the protein.
+    else everything; of those, what `query` returns; with `best`, only each entry's best assembly, if that is a
+    deposited one; and of those, with `non_redundant`, one assembly for each QS cluster at `threshold`.
+    A UniProt accession or a protein's name stands for the assemblies that hold the protein.
 
     What is written: the `tables` named (`all` for the usual ones), and whichever of `fasta`, `mmcif`, `trees` and
     `split`, a test share, are set. If nothing is asked for, the usual tables are written.
@@ -72,7 +74,7 @@ def export(
     format = format.lower()
     _check(format, split, identity, seed)
     parameters: dict[str, Any] = {"format": format, "ids": ids, "clusters": clusters, "query": query}
-    parameters |= {"non_redundant": non_redundant, "threshold": check_threshold(threshold)}
+    parameters |= {"best": best, "non_redundant": non_redundant, "threshold": check_threshold(threshold)}
     if split:
         parameters |= {"split": split, "identity": identity, "seed": seed}
     target = check_utf8(Path(folder).expanduser().absolute())
@@ -81,8 +83,10 @@ def export(
     threads = jobs or os.cpu_count() or 1
     if database is not db:  # an open database keeps its owner's settings
         limit_resources(database, threads)
-    with export_source(database, is_selective=bool(is_named or query or non_redundant)) as source:
+    with export_source(database, is_selective=bool(is_named or query or best or non_redundant)) as source:
         select(database, source.connection, ids, clusters, query)
+        if best:
+            keep_best(database, source.connection)
         if non_redundant:
             keep_representatives(database, source.connection, threshold)
         names, left_out = _choose_tables(source, tables)

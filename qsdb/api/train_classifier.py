@@ -2,6 +2,7 @@
 
 import logging
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +16,28 @@ from qsdb.evolution.evidence import FEATURES as EVIDENCE_FEATURES
 from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
 from qsdb.files import PathLike
+from qsdb.interface.assembler import NETWORKS_FILE, RATES_FILE
 from qsdb.interface.classifier import TREES_FILE, WEIGHTS_FILE, feature_frame
 from qsdb.interface.features import FEATURES
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
 from qsdb.interface.tables import parse_label, read_table
+from qsdb.learning.classifier.assemblies import can_fit, fit_assembler
+from qsdb.learning.classifier.calls import as_examples, held_out_calls
 from qsdb.learning.classifier.fitting import fit_classifier
 from qsdb.learning.classifier.rows import weigh, with_families
 from qsdb.learning.classifier.validation import cross_validate, evaluate, rank_features
 from qsdb.learning.folds import family_folds
 from qsdb.store.connection import Database, as_database
+from qsdb.store.crystals import load_training_crystals
 from qsdb.store.training import load_assembly_ids, load_training_rows
 from qsdb.structure.model import Structure
 from qsdb.structure.read import read_structure
 
 logger = logging.getLogger("qsdb")
 
-_OUTPUTS = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
+_OUTPUTS: tuple[str, ...] = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
+_OUTPUTS += (NETWORKS_FILE, RATES_FILE, "assemblies.tsv")
 
 
 def train_classifier(
@@ -50,6 +56,7 @@ def train_classifier(
 
     With `db`, the interfaces of its trusted assemblies and of their lattices are added; `assemblies` lists more of
     those. `output` is a folder for the model, which `classify` takes, and for the predictions, F-scores and ROC plot.
+    If the database has enough trusted crystals, the folder also gets the model of `assemble` and its held-out calls.
     """
     if folds < 2:
         raise InputError(f"cross-validation needs 2 folds or more, not {folds}")
@@ -64,10 +71,23 @@ def train_classifier(
     metrics = evaluate(rows, held_out)
     if folder:
         predictions = rows.select("source", "dataset", "family", "area", "label", "weight", fold=fold_of)
+        predictions = predictions.hstack(rows.select("is_labelled", is_heteromer=pl.col("ring_order").eq_missing(1)))
         with filling(folder, _OUTPUTS, overwrite=overwrite) as scratch:
             fit_classifier(rows, seed=seed)[0].save(scratch)
             _write_report(scratch, rows, predictions.hstack(held_out), held_out.columns, metrics)
+            if db is not None or assemblies is not None:
+                _train_assembler(scratch, as_database(db), rows.with_columns(held_out["qsdb"], fold=fold_of), seed)
     return metrics
+
+
+def _train_assembler(folder: Path, database: Database, rows: pl.DataFrame, seed: int) -> None:
+    examples, folds = as_examples(load_training_crystals(database), rows)
+    if not all(can_fit(list(compress(examples, folds != fold))) for fold in range(rows["fold"].n_unique())):
+        logger.warning("%s has too few trusted crystals, so `assemble` keeps the shipped model", database.path)
+        return
+    fit_assembler(examples, seed=seed).save(folder)
+    calls = held_out_calls(examples, folds, seed=seed)
+    (folder / "assemblies.tsv").write_bytes(csv_text(calls, separator="\t", float_precision=5).encode())
 
 
 def collect_rows(
@@ -142,7 +162,7 @@ def _assembly_rows(database: Database, assemblies: PathLike | None) -> pl.DataFr
     if unknown := set(listed) - load_assembly_ids(database):
         raise InputError(f"{assemblies} lists assembly {min(unknown)}, which {database.path} does not have")
     rows = load_training_rows(database, listed)
-    if rows.is_empty():
+    if not rows["label"].count():
         raise InputError(f"{database.path} has no trusted assembly with measured interfaces; build it with them")
     return rows
 

@@ -41,6 +41,7 @@ def export(
     query: Annotated[
         str | None, typer.Option(metavar="SQL", help="Select the assembly_id, entry_id or cluster_id that it returns.")
     ] = None,
+    best: Annotated[bool, typer.Option("--best", help="Select only the best assembly of each entry.")] = False,
     non_redundant: Annotated[
         bool, typer.Option("--non-redundant", help="Select one assembly for each QS cluster.")
     ] = False,
@@ -67,6 +68,7 @@ def export(
         ids_from=ids_from,
         clusters=cluster,
         query=query,
+        best=best,
         non_redundant=non_redundant,
         threshold=threshold,
         fasta=fasta,

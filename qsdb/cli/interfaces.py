@@ -74,6 +74,8 @@ def classify(
         rows = rows.drop("auth_chain_a", "auth_chain_b")
     if format is Format.table and not rows["ligands"].list.len().sum():
         rows = rows.drop("ligands")
+    if format is Format.table and rows["molecule_a"].equals(rows["molecule_b"]):
+        rows = rows.drop("molecule_b")
     print_rows(rows, format)
 
 
@@ -83,6 +85,7 @@ def assemble(
         Path | None, typer.Option("--output", "-o", metavar="FILE.cif", help="Write the whole assembly.")
     ] = None,
     assembly: Annotated[int, typer.Option(min=1, help="Which to write, where the crystal holds several.")] = 1,
+    runner_up: Annotated[int, typer.Option(min=0, metavar="N", help="Give that runner-up, not the answer.")] = 0,
     msa: MsaOption = None,
     method: MethodOption = None,
     model: ModelOption = None,
@@ -96,6 +99,7 @@ def assemble(
         source,
         output=output,
         assembly=assembly,
+        runner_up=runner_up,
         msa=msa or (),
         method=method,
         model=model,

@@ -44,7 +44,7 @@ class _Link(NamedTuple):
 
 def with_polymers(core: Assembly, found: WholeSurvey) -> Assembly:
     """`core`, followed by the copies of other polymers than proteins that go with it."""
-    crystal = _Crystal(found)
+    crystal = Surroundings(found)
     members = [
         crystal.copy(chain, operator) for chain, operator in zip(core.chains.tolist(), core.operators, strict=True)
     ]
@@ -93,7 +93,7 @@ def name_copies(chains: Iterable[Chain], taken: Sequence[str] = ()) -> tuple[str
     return tuple(names)
 
 
-class _Crystal:
+class Surroundings:
     """Chain copies, numbered as they are met, and the mixed interfaces between them."""
 
     def __init__(self, found: WholeSurvey) -> None:
@@ -167,7 +167,7 @@ def _is_duplex(burial: Burial) -> bool:
     return pairs >= min(MIN_BASE_PAIRS, min(len(chain.positions) for chain in chains) / 2)
 
 
-def _best_molecules(crystal: _Crystal, core: set[int], members: list[int]) -> list[int]:
+def _best_molecules(crystal: Surroundings, core: set[int], members: list[int]) -> list[int]:
     """The equivalent copies of the next molecule to add: that which buries most with the core, or with one member."""
     inside = set(members)
     present = {crystal.copies[copy].chain for copy in members}

@@ -20,6 +20,7 @@ CONDITIONS = {
     "assembly_edges": _BY_ASSEMBLY,
     "assembly_ligands": _BY_ASSEMBLY,
     "atoms": _BY_ENTRY,
+    "best_assemblies": _BY_ENTRY,
     "build_changes": "id in (from selected_entries)",
     "build_stages": _OF_NO_ENTRY,
     "chain_areas": _BY_ENTRY,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qsdb.interface.crystal_graph import MEASURES, CrystalGraph
 from qsdb.structure.amino_acids import beta_carbons
 from qsdb.structure.contacts import Interface
 from qsdb.structure.mixed_contacts import PROTEIN_PAIR, pair_kind
@@ -133,3 +134,18 @@ def interface_row(entry_id: str, index: int, interface: Interface, chains: Seque
 def interface_from(row: Row) -> Interface:
     contacts = row["positions_a"], row["positions_b"], row["distances"]
     return Interface(row["chain_index_a"], row["chain_index_b"], row["operator"].reshape(3, 4), *contacts)
+
+
+def graph_row(entry_id: str, graph: CrystalGraph) -> Row:
+    arrays = ("chains", "proteins", "lengths", "edges", "symmetries", "classes", "measures")
+    row = {name: getattr(graph, name).ravel() for name in arrays}
+    return {"entry_id": entry_id, "space_group": graph.space_group, **row}
+
+
+def graph_from(row: Row) -> CrystalGraph:
+    return CrystalGraph(
+        **{name: row[name] for name in ("space_group", "chains", "proteins", "lengths", "classes")},
+        edges=row["edges"].reshape(-1, 3),
+        symmetries=row["symmetries"].reshape(-1, 3, 4),
+        measures=row["measures"].reshape(-1, len(MEASURES)),
+    )

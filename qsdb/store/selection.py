@@ -46,6 +46,16 @@ def select(
         raise InputError("the selection is empty, so nothing was exported")
 
 
+def keep_best(database: Database, connection: DuckDBPyConnection) -> None:
+    """Narrow the selection to the deposited assemblies that are their entries' best."""
+    if database.format == 1:
+        raise InputError(f"{database.path} is from before best assemblies; `qsdb build` brings it up to date")
+    best = connection.sql("select assembly_id from best_assemblies semi join selected_assemblies using (assembly_id)")
+    if not (ids := [row[0] for row in best.fetchall()]):
+        raise InputError("no selected assembly is the best of its entry, so nothing was exported")
+    _narrow(connection, assembly_id=ids)
+
+
 def keep_representatives(database: Database, connection: DuckDBPyConnection, threshold: float) -> None:
     """Narrow the selection to one assembly for each QS cluster, as listed in the temporary table `representatives`."""
     connection.execute(sql.text("queries/export/representatives", database.format), {"threshold": threshold})

@@ -21,5 +21,5 @@ def load_assembly_ids(database: Database) -> set[str]:
 
 
 def load_training_rows(database: Database, trusted_ids: Sequence[str]) -> pl.DataFrame:
-    """The interfaces of the entries with one of these assemblies, or with another that can be trusted, labelled."""
+    """The interfaces between proteins, labelled in the entries with one of these assemblies or another trusted one."""
     return database.query("training_rows", {"listed": list(trusted_ids) or [""]})

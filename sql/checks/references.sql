@@ -19,6 +19,9 @@ select 'interface_ligands', interface_id from interface_ligands anti join interf
 union all
 select 'interface_ligands', ligand_id from interface_ligands anti join ligands using (ligand_id)
 union all
+select 'best_assemblies', assembly_id from best_assemblies anti join assemblies using (assembly_id)
+where assembly_id is not null
+union all
 select 'ligands', ligand_id from ligands anti join ligand_residues using (ligand_id)
 union all
 select 'assembly_ligands', assembly_id

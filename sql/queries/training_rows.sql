@@ -1,6 +1,7 @@
--- The interfaces of the entries with a trusted assembly: biological if they are in one, crystal if they are in no
--- assembly, and unlabelled otherwise. Trusted are those in $listed; and in other entries, capsids, assemblies that were
--- seen outside a crystal, and all of an entry's if its authors and software agree on each.
+-- The interfaces between proteins. In an entry with a trusted assembly they are biological if they are in one, and
+-- crystal if they are in no assembly; all others are unlabelled. Trusted are those in $listed; and in other entries,
+-- capsids, assemblies that were seen outside a crystal, and all of an entry's if its authors and software agree on each.
+-- Crystals of several proteins or with a nucleic acid are too few, so there the authors' word is taken too.
 with listed as (
     select assembly_id, entry_id from assemblies where assembly_id in (select unnest($listed))
 ),
@@ -17,9 +18,25 @@ trusted as (
             or is_author and (symmetry = 'I' or space_group is null)
     )
 ),
+mixed as (
+    select entry_id
+    from chains
+    left join sequences using (sequence_id)
+    group by entry_id
+    having count(distinct chain_cluster_id) filter (kind = 'protein') > 1 or bool_or(kind = 'nucleic_acid')
+),
+believed as (
+    from trusted
+    union all
+    select assembly_id, entry_id, 'assemblies by authors'
+    from assemblies
+    semi join mixed using (entry_id)
+    anti join trusted using (entry_id)
+    where is_author and cluster_id is not null
+),
 chosen as (
     select entry_id, any_value(dataset) as dataset, list(assembly_id) as trusted_ids
-    from trusted
+    from believed
     where entry_id not in (select entry_id from skipped where kind = 'lattice')
     group by entry_id
 ),
@@ -34,11 +51,16 @@ select
     interface_id as source,
     dataset,
     proteins.sequences,
-    case when list_has_any(assembly_ids, trusted_ids) then true when assembly_ids = [] then false end as label,
+    entry_id,
+    trusted_ids,
+    case
+        when list_has_any(assembly_ids, trusted_ids) then true
+        when assembly_ids = [] and trusted_ids is not null then false
+    end as label,
     false as is_labelled,
     interface_features.* exclude (interface_id, entry_id)
 from interface_features
 join (select interface_id, assembly_ids from interfaces) using (interface_id)
-join chosen using (entry_id)
+left join chosen using (entry_id)
 join proteins using (entry_id)
-order by interface_id;
+order by entry_id, length(interface_id), interface_id; -- as they are numbered

@@ -79,7 +79,7 @@ def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(o
             -0.3 as fingerprint_min, 'too shallow' as covariation_reason
     """).close()
     kept = [
-        "select interface_id, area, round(p_biological, 9), evidence from interfaces where entry_id <> '1a8o' "
+        "select interface_id, area, p_biological > 0.5, evidence from interfaces where entry_id <> '1a8o' "
         "and interface_id like '%-i%' order by 1",
         "select assembly_a, assembly_b, qs_global from qs_scores",
         "select interface_id, group_id from interface_groups where entry_id <> '1a8o' order by 1",

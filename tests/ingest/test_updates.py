@@ -83,7 +83,7 @@ def test_a_stage_that_is_switched_off_keeps_what_an_older_method_made(folder, db
     before = tables(db)
     change_stage(monkeypatch, "interfaces", version="next")
     assert build(folder, db=db) == {}
-    assert build(folder, db=db, interfaces=True).keys() == {"interfaces", "classify", "recurrence"}
+    assert build(folder, db=db, interfaces=True).keys() == {"interfaces", "classify", "recurrence", "verdicts"}
     assert not differences(db, before)
 
 
@@ -96,8 +96,9 @@ def test_a_new_classifier_costs_no_measuring_and_keeps_the_evidence(
     model = shutil.copytree(interface.SHIPPED_MODEL, tmp_path / "model")
     pl.read_parquet(model / "trees.parquet").with_columns(pl.col("value") / 2).write_parquet(model / "trees.parquet")
     monkeypatch.setattr(interface, "SHIPPED_MODEL", model)
-    assert build(folder, db=db, interfaces=True).keys() == {"model", "classify"}
-    assert differences(db, before).keys() == {"classifier_trees", "interface_scores"}
+    assert build(folder, db=db, interfaces=True).keys() == {"model", "classify", "verdicts"}
+    changed = {"classifier_trees", "interface_scores", "best_assemblies", "doubtful_assemblies"}
+    assert differences(db, before).keys() == changed
     assert before["interface_evolution"]
 
 

@@ -7,6 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import qsdb
+from qsdb.errors import InputError
 from qsdb.files import read_text
 from qsdb.interface.classifier import Classifier
 from qsdb.interface.features import FEATURES
@@ -117,9 +118,30 @@ def test_wrong_assemblies_rank_first(sample_file, tmp_path):
     qsdb.build(tmp_path.glob("*.pdb"), db=tmp_path / "a.duckdb", jobs=1)
     with qsdb.open(tmp_path / "a.duckdb") as opened:
         rows = opened.sql("from doubtful_assemblies")
-    assert rows["entry_id"].to_list() == ["packed", "monomer", "dimer"]
-    assert rows["doubt"][2] < 0.5 < rows["doubt"][1]
-    assert rows["reason"][1] == "leaves out a likely interface" and rows["p_weakest"][0] < 0.2
+        best = opened.sql("select entry_id, assembly_id, stoichiometry from best_assemblies order by 1").rows()
+    assert best == [("dimer", "dimer-1", "A2"), ("monomer", None, "A2"), ("packed", None, "A2")]
+    packed, monomer, dimer = (rows.filter(entry_id=name).row(0, named=True) for name in ("packed", "monomer", "dimer"))
+    assert rows["entry_id"][2] == "dimer"
+    assert dimer["doubt"] < 0.5 < min(monomer["doubt"], packed["doubt"])
+    assert monomer["reason"] == "leaves out a likely interface" and packed["p_weakest"] < 0.2
+
+
+def test_every_entry_has_a_best_assembly_and_its_doubt_agrees(database):
+    rows = database.sql("from best_assemblies left join doubtful_assemblies using (entry_id, assembly_id)")
+    assert sorted(rows["entry_id"]) == sorted(database.sql("from entries")["entry_id"])
+    judged = rows.drop_nulls(["assembly_id", "confidence"])
+    assert len(judged) > 10 and (judged["confidence"] + judged["doubt"]).to_numpy() == pytest.approx(1)
+    assert rows.filter(entry_id="1lcd").select("assembly_id", "confidence").row(0) == ("1lcd-1", None)
+    assert rows.filter(entry_id="1hvr")["interface_ids"].to_list() == [["1hvr-i1"]]
+
+
+def test_an_export_can_keep_the_best_assemblies(database, tmp_path):
+    qsdb.export(tmp_path, db=database, best=True, tables="assemblies")
+    kept = pl.read_parquet(tmp_path / "assemblies.parquet")["assembly_id"]
+    assert set(kept) == set(database.sql("from best_assemblies")["assembly_id"].drop_nulls())
+    other = database.sql("from assemblies anti join best_assemblies using (assembly_id)")["assembly_id"][0]
+    with pytest.raises(InputError, match="best of its entry"):
+        qsdb.export(tmp_path / "none", db=database, best=True, ids=other)
 
 
 def test_the_stage_can_be_skipped_and_added_and_updates_equal_a_fresh_build(database, sample_file, tmp_path):

@@ -110,7 +110,11 @@ def test_rows_from_a_databases_assemblies(labels, sample_db, tmp_path):
     monomer, dimers = (rows.filter(pl.col("source").str.starts_with(name)) for name in ("1ubi", "3o21"))
     assert set(monomer["label"]) == {False} and set(dimers["label"]) == {True, False, None}
     assert not rows.filter(pl.col("label").is_null())["weight"].sum()
-    assert set(rows["dataset"]) == {"listed assemblies", "other assemblies"}
+    assert set(rows.drop_nulls("label")["dataset"]) == {
+        "listed assemblies",
+        "other assemblies",
+        "assemblies by authors",
+    }
 
 
 @pytest.mark.parametrize(

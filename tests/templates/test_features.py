@@ -77,6 +77,7 @@ def test_a_database_without_interfaces_is_still_ranked(tmp_path, sample_file, sa
 
 def test_templates_past_the_bound_follow_their_geometry(sample_db, sample_structure, monkeypatch):
     monkeypatch.setattr(description, "MAX_DESCRIBED", 1)
+    monkeypatch.setattr("qsdb.templates.predict.credit_own_structures", lambda rows: rows)  # which goes by coverage
     lookup, found, _ = described(sample_db, [sample_structure("3o21").chains[0].sequence], Limits())
     assert len(found.rows) == lookup.templates["geometry"].n_unique() < len(lookup.templates)
     rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), lookup))

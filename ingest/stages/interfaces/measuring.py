@@ -12,9 +12,10 @@ from qsdb.interface.bridges import Bridge, LigandSites
 from qsdb.interface.burial import MIN_BURIED, Burial
 from qsdb.interface.classifier import feature_frame
 from qsdb.interface.features import FEATURES
+from qsdb.interface.links import crystal_graph
 from qsdb.interface.survey import survey
 from qsdb.interface.whole import WholeSurvey, survey_whole
-from qsdb.store.rows import Row, interface_ids, interface_row, ligand_id
+from qsdb.store.rows import Row, graph_row, interface_ids, interface_row, ligand_id
 from qsdb.structure.contacts import Interface
 from qsdb.structure.mixed_contacts import is_mixed
 from qsdb.structure.model import Structure
@@ -63,7 +64,10 @@ def _rows(structure: Structure, found: WholeSurvey, keys: list[dict[str, Any]]) 
     entry_id = structure.entry_id
     sites = LigandSites(structure, found.crystal, structure.assemblies)
     problems = {"lattice": found.proteins.problem, "interfaces": found.mixed.problem}
+    bridges = [sites.bridges(interface) for interface in found.interfaces]
+    is_judged = found.proteins.crystal and found.proteins.profiles and not any(found.proteins.unjudged)
     return {
+        "build.lattices": [graph_row(entry_id, crystal_graph(found, sites, bridges))] if is_judged else [],
         "chain_areas": [
             {
                 "entry_id": entry_id,
@@ -80,9 +84,7 @@ def _rows(structure: Structure, found: WholeSurvey, keys: list[dict[str, Any]]) 
             if burial
         ],
         "interface_ligands": [
-            key | _bridge_row(structure, bridge)
-            for key, interface in zip(keys, found.interfaces, strict=True)
-            for bridge in sites.bridges(interface)
+            key | _bridge_row(structure, bridge) for key, own in zip(keys, bridges, strict=True) for bridge in own
         ],
         "build.measured": [
             key | {"symmetry_operator": None if ";" in name else name, "unjudged_reason": reason}

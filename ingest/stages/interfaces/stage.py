@@ -32,7 +32,7 @@ def _measure(entries: list["Entry"]) -> Rows:
 INTERFACES = Stage(
     name="interfaces",
     label="Measuring interfaces",
-    version="5",
+    version="6",
     needs=[INGEST],
     tables=[
         Table("interface_contacts", "entry_id", "interface_id not in (select interface_id from assembly_edges)"),
@@ -42,6 +42,7 @@ INTERFACES = Stage(
         Table("interface_ligands", "entry_id"),
         Table("interface_features", "entry_id"),
         Table("build.measured", "entry_id"),
+        Table("build.lattices", "entry_id"),
     ],
     items=lambda job: job.query("interfaces/items", is_requested=job.request.interfaces),
     load=_load,

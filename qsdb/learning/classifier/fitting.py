@@ -73,10 +73,18 @@ def _fit_trees(rows: pl.DataFrame, features: Sequence[str], seed: int) -> tuple[
     for train, test in inner_splits(rows, seed):
         held_out[test] = boosting(rows[train], features, seed).decision_function(as_matrix(rows[test], features))
     terms = np.column_stack([held_out, np.ones(len(rows))])
-    slope, shift = _logistic(terms, rows, held_out, [(-0.9, None), (None, None)], penalty=1) + [1, 0]
+    bounds = [(-0.9, None), (None, None)]
+    slope, shift = logistic(terms, _as_in_lattices(rows), held_out, bounds, penalty=1) + [1, 0]
     table = tree_table(boosting(rows, features, seed), features, as_matrix(rows, features))
     is_first_tree = pl.col("is_root").cum_sum() == 1
     return table.with_columns(pl.col("value") * slope + is_first_tree * shift), held_out * slope + shift
+
+
+def _as_in_lattices(rows: pl.DataFrame) -> pl.DataFrame:
+    """With weight only on the rows of real lattices, if most are: a benchmark's crystal contacts are picked as hard."""
+    if "is_labelled" not in rows or 2 * rows["is_labelled"].sum() > len(rows):
+        return rows
+    return rows.with_columns(pl.col("weight") * ~pl.col("is_labelled"))
 
 
 def _rules() -> pl.DataFrame:
@@ -109,13 +117,13 @@ def _fit_weights(rows: pl.DataFrame, log_odds: np.ndarray, signals: Sequence[str
     # The last term takes up any difference in prior between these rows and the rest, and is then dropped.
     terms = np.column_stack([deviations(ranges, known) / spread, np.ones(len(known))])
     bounds = [(0, None) if sign > 0 else (None, 0) for _, _, sign in used] + [(None, None)]
-    weights = _logistic(terms, known, log_odds[has_any], bounds, penalty=3)[:-1] / spread
+    weights = logistic(terms, known, log_odds[has_any], bounds, penalty=3)[:-1] / spread
     return ranges.with_columns(signal=pl.Series(signal for signal, _, _ in used), weight=weights).select(
         WEIGHTS_SCHEMA.names()
     )
 
 
-def _logistic(terms: np.ndarray, rows: pl.DataFrame, offsets: np.ndarray, bounds: list, penalty: float) -> np.ndarray:
+def logistic(terms: np.ndarray, rows: pl.DataFrame, offsets: np.ndarray, bounds: list, penalty: float) -> np.ndarray:
     """A logistic regression with offsets and bounds, which scikit-learn's lacks."""
     labels, weights = rows["label"].to_numpy(), rows["weight"].to_numpy()
 
