@@ -9,7 +9,7 @@ from qsdb.interface.surface import buried_areas, chain_surface
 from qsdb.learning.ranker.network import Example, accuracy, train_predictor
 from qsdb.sequence.alphabet import encode
 from qsdb.structure.secondary import secondary_structure
-from qsdb.templates import description
+from qsdb.templates import description, predict
 from qsdb.templates.features import sequence_features
 from qsdb.templates.footprints import Site, make_footprints
 from qsdb.templates.predictor import Predictor, make_profile
@@ -77,7 +77,7 @@ def test_a_database_without_interfaces_is_still_ranked(tmp_path, sample_file, sa
 
 def test_templates_past_the_bound_follow_their_geometry(sample_db, sample_structure, monkeypatch):
     monkeypatch.setattr(description, "MAX_DESCRIBED", 1)
-    monkeypatch.setattr("qsdb.templates.predict.credit_own_structures", lambda rows: rows)  # which goes by coverage
+    monkeypatch.setattr(predict, "credit_own_structures", lambda rows: rows)  # which goes by coverage
     lookup, found, _ = described(sample_db, [sample_structure("3o21").chains[0].sequence], Limits())
     assert len(found.rows) == lookup.templates["geometry"].n_unique() < len(lookup.templates)
     rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), lookup))
