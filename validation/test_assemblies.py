@@ -69,7 +69,7 @@ def calls(database):
     [
         ("assemble", "QSbio", 0.95),
         ("assemble", "heteromers", 0.8),
-        missed("assemble", "heteromers", 0.88, reason="84.0%: haemoglobin, held out, is left as a dimer"),
+        missed("assemble", "heteromers", 0.88, reason="83.6%: haemoglobin, held out, is left as a dimer"),
         ("assemble", "nucleic acids", 0.88),
         ("assemble", "TCR-pMHC", 0.8),
         ("assemble", "PiQSi", 0.85),
@@ -87,10 +87,10 @@ def test_calls_are_right(calls, model, group, target):
     "group",
     [
         "QSbio",
-        missed("heteromers", reason="94.3%: large families fail together, and some labels are wrong"),
+        missed("heteromers", reason="94.6%: large families fail together, and some labels are wrong"),
         "nucleic acids",
         "TCR-pMHC",
-        missed("PiQSi", reason="96.8%: 92 of 95"),
+        missed("PiQSi", reason="96.8%: 91 of 94"),
     ],
 )
 def test_sure_calls_are_right(calls, group):
@@ -126,3 +126,8 @@ def test_misannotated_dimers_are_corrected(database, calls, entry_id):
 )
 def test_known_complexes_with_the_shipped_model(database, entry_id, composition):
     assert qsdb.assemble(entry_id, db=database)["composition"][0] == composition
+
+
+@pytest.mark.parametrize("entry_id", ["4lf4", "4v4i", "4v5o", "4v85"])
+def test_a_ribosome_is_whole_and_apart_from_its_neighbours(database, entry_id):
+    assert qsdb.assemble(entry_id, db=database)["deposited"][0].startswith("same as 1")

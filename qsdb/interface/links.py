@@ -21,6 +21,7 @@ from qsdb.structure.operators import apply, compose, invert
 EQUIVALENT = 0.5  # share of contacts that two interfaces of one crystal have in common
 MIN_BOUND_AREA = 100.0  # Å² from which a protein binds a nucleic acid or a peptide
 MAX_BINDERS = 6  # of one molecule, beyond which each is linked only to the six that bind it best
+MANY_BINDERS = 12  # of one molecule, beyond which only those count that bind no other better
 COORDINATION = 3.0  # Å from a metal to an atom that binds it
 DISULFIDE = 2.5  # Å
 SAME_SPAN = 2.0  # Å by which the distances of two pairs of proteins on a molecule may differ, if the pairs are alike
@@ -111,6 +112,8 @@ def _shared_molecules(found: WholeSurvey) -> Iterator[tuple[tuple[int, int], lis
         for other, link in (each for strand in strands for each in around.neighbours(strand).items()):
             areas[other] += link.area * (link.chain in copy_of)
         binders = sorted((other for other in areas if areas[other] >= MIN_BOUND_AREA), key=lambda other: -areas[other])
+        if len(binders) > MANY_BINDERS:  # a ribosome's RNA also touches the proteins of the ribosomes around it
+            binders = [other for other in binders if _binds_best(around, other, strands)]
         for one, other in combinations(binders, 2):
             if one not in binders[:MAX_BINDERS]:
                 break
@@ -123,6 +126,11 @@ def _shared_molecules(found: WholeSurvey) -> Iterator[tuple[tuple[int, int], lis
                 span = float(np.linalg.norm(chains[a].cb.mean(axis=0) - apply(operator, chains[b].cb).mean(axis=0)))
                 edges = [(copy_of[a], copy_of[b], *forth), (copy_of[b], copy_of[a], *back)]
                 yield (a, b), edges, span, "nucleic_acid" if chain.nucleotides else "peptide", areas[other]
+
+
+def _binds_best(around: Surroundings, protein: int, strands: list[int]) -> bool:
+    neighbours = around.neighbours(protein)
+    return max(neighbours, key=lambda other: neighbours[other].area) in strands
 
 
 def _proteins(chains: Sequence[Chain], indexes: list[int]) -> dict[int, int]:
