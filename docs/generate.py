@@ -27,6 +27,7 @@ SCHEMA_HEAD = f"""# Schema
 
 Format version {sql.FORMAT_VERSION}. Views and macros live in the file, so R or the DuckDB shell (1.2 or later) gets the
 same answers with no Python. Lengths are in Å. These comments are in the file too: see `duckdb_columns()`.
+They also describe the schemas `build` and `judging`, which hold qsdb's own records and may change.
 """
 
 
@@ -65,7 +66,8 @@ def schema_page():
     parts = [NOTE.format("sql/"), SCHEMA_HEAD]
     for kind, title in (("table", "Tables"), ("view", "Views")):
         parts.append(f"## {title}\n")
-        listed = connection.sql(f"select {kind}_name, comment from duckdb_{kind}s() where not internal order by 1")
+        public = f"from duckdb_{kind}s() where not internal and schema_name = 'main'"
+        listed = connection.sql(f"select {kind}_name, comment {public} order by 1")
         for name, comment in listed.fetchall():
             query = (
                 "select '`' || column_name || '`', lower(data_type), comment from duckdb_columns() where table_name = ?"

@@ -47,7 +47,6 @@ def test_areas_are_freesasas(tmp_path):
         assert abs(total) < 0.01 and each.mean() < 0.01
 
 
-@pytest.mark.xfail(strict=True, reason="0.64: the tetragonal form's largest contact, since calibration on lattices")
 def test_lysozyme_packs():
     lysozyme = qsdb.classify(map(entry_file, HEN_LYSOZYMES))["p_biological"]
     print(f"\nHen lysozyme: p is {lysozyme.max():.3f} at most in {len(lysozyme)} contacts")

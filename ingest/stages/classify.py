@@ -33,7 +33,7 @@ def _model_rows(_: list[None]) -> Rows:
 
     model = Classifier.load(interface.SHIPPED_MODEL)
     rates = Assembler.load().rates
-    return {"classifier_trees": model.trees, "classifier_weights": model.weights, "build.assembler_rates": rates}
+    return {"classifier_trees": model.trees, "classifier_weights": model.weights, "judging.assembler_rates": rates}
 
 
 MODEL = Stage(
@@ -41,7 +41,7 @@ MODEL = Stage(
     label="Storing the classifier",
     version="1",
     needs=[INTERFACES],
-    tables=[Table("classifier_trees"), Table("classifier_weights"), Table("build.assembler_rates")],
+    tables=[Table("classifier_trees"), Table("classifier_weights"), Table("judging.assembler_rates")],
     items=_model_items,
     load=lambda job, _: [Task([WHOLE], None)],
     work=_model_rows,

@@ -36,8 +36,8 @@ def _judge(crystals: list["StoredCrystal"]) -> Rows:
     model = Assembler.load()
     pairs = [(crystal, judge(crystal, model)) for crystal in crystals]
     return {
-        "build.crystal_verdicts": [_crystal_row(*pair) for pair in pairs],
-        "build.assembly_verdicts": [row for pair in pairs for row in _assembly_rows(*pair)],
+        "judging.crystal_verdicts": [_crystal_row(*pair) for pair in pairs],
+        "judging.assembly_verdicts": [row for pair in pairs for row in _assembly_rows(*pair)],
     }
 
 
@@ -80,7 +80,7 @@ VERDICTS = Stage(
     label="Choosing the best assemblies",
     version="1",
     needs=[CLASSIFY, RECURRENCE],
-    tables=[Table("build.crystal_verdicts", "entry_id"), Table("build.assembly_verdicts", "entry_id")],
+    tables=[Table("judging.crystal_verdicts", "entry_id"), Table("judging.assembly_verdicts", "entry_id")],
     items=_items,
     load=_load,
     work=_judge,

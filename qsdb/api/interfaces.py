@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("qsdb")
 
+_DETAILS = ("pair_kind", "ligands", "molecule_a", "molecule_b")
 _NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator", "pair_kind")
 _MOLECULES = ("molecule_a", "molecule_b")
 
@@ -92,10 +93,10 @@ def classify(
         [summarize(row) for row in measured.select(SUMMARIZED).iter_rows(named=True)], dtype=pl.String
     )
     calls = _withheld(classifier.predict(measured), unjudged)
-    columns = [described.drop(_MOLECULES), area, calls, described.select(*_MOLECULES, summary=summaries)]
+    columns = [described.drop(_DETAILS), area, calls]
     if features:
         columns.append(measured.drop("area"))
-    rows = pl.concat(columns, how="horizontal")
+    rows = pl.concat([*columns, described.select(*_DETAILS, summary=summaries)], how="horizontal")
     if script is not None:
         _write_script(rows, found, sites, kept, interface, Path(script), overwrite)
     return rows

@@ -108,16 +108,27 @@ def collect_rows(
     for (place, row), label in zip(table, verdicts, strict=True):
         try:
             structure, found = surveyed(Path(labels).parent / row.get("file", ""))
+            if _names_another_polymer(structure, row):
+                logger.warning("%s is left out: the classifier learns only from pairs of proteins", place)
+                continue
             index = _pick(structure, found, row)
             about = _describe(found, index, row, Path(labels).parent)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         described.append(about | {"label": label, "is_labelled": True})
         matrix.append(found.features[index])
+    if not described:
+        raise InputError(f"{labels} lists no interface between two proteins")
     frame = pl.DataFrame(described, schema_overrides={"family": pl.String}, infer_schema_length=None)
     frame = frame.with_columns(pl.col(name).cast(pl.Float64) for name in EVIDENCE_FEATURES if name in frame)
     own = pl.concat([frame, feature_frame(np.array(matrix))], how="horizontal")
     return pl.concat([own, *parts], how="diagonal_relaxed").with_columns(pl.col(FEATURES).cast(pl.Float32))
+
+
+def _names_another_polymer(structure: Structure, row: dict[str, str]) -> bool:
+    """As rows of `classify` for peptides and nucleic acids do."""
+    named = row.get("chain_a"), row.get("chain_b")
+    return any(chain.chain_id in named and chain.kind != "protein" for chain in structure.chains)
 
 
 def _pick(structure: Structure, found: Survey, row: dict[str, str]) -> int:

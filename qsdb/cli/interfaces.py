@@ -107,6 +107,8 @@ def assemble(
         overwrite=overwrite,
         db=db,
     )
+    if format is Format.table:
+        rows = rows.select(list(dict.fromkeys(["source", "assembly", "composition", *rows.columns])))
     print_rows(rows, format)
 
 

@@ -14,7 +14,7 @@ weights as (
         max(value) filter (term = 'other_forms_without') as of_forms_without,
         max(value) filter (term = 'homologues') as of_homologues,
         max(value) filter (term = 'homologues_without') as of_homologues_without
-    from build.assembler_rates
+    from judging.assembler_rates
     where source = 'support'
 )
 select

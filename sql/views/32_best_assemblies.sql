@@ -2,11 +2,11 @@ create or replace view best_assemblies as
 with deposited as (
     select entry_id, arg_min(assembly_id, (chain_count = 0, not is_author, assembly_index)) as assembly_id
     from assemblies
-    anti join build.crystal_verdicts using (entry_id)
+    anti join judging.crystal_verdicts using (entry_id)
     group by entry_id
 ),
 chosen as (
-    from build.crystal_verdicts
+    from judging.crystal_verdicts
     union all by name
     select
         entry_id,
@@ -14,7 +14,7 @@ chosen as (
         case when assembly_id is null then 'it has no assembly' else 'as deposited, with no lattice to judge it by' end
             as reason
     from entries
-    anti join build.crystal_verdicts using (entry_id)
+    anti join judging.crystal_verdicts using (entry_id)
     left join deposited using (entry_id)
 )
 select

@@ -11,7 +11,7 @@ select
     missed_interface_id,
     p_missed,
     composition
-from build.assembly_verdicts
+from judging.assembly_verdicts
 join assemblies using (assembly_id, entry_id)
 join entries using (entry_id)
 where not is_obsolete

@@ -82,7 +82,7 @@ def test_the_classifier_in_sql_is_scikit_learns():
 def labels(sample_file, tmp_path_factory):
     """What `classify` prints for some entries, labelled by their assemblies."""
     ids = ["1hvr", "3enl", "3hsy", "19hc", "6m0j", "4zmj", "3pwp", "1a8o"]
-    rows = qsdb.classify(map(sample_file, ids)).filter(pl.col("area") > 150, pair_kind="protein-protein")
+    rows = qsdb.classify(map(sample_file, ids)).filter(pl.col("area") > 150)
     label = pl.when(pl.col("assemblies").list.len() > 0).then(pl.lit("bio")).otherwise(pl.lit("xtal"))
     path = tmp_path_factory.mktemp("labels") / "labels.csv"
     rows.select("chain_a", "chain_b", "operator", file="source", label=label, family="source").write_csv(path)

@@ -73,18 +73,10 @@ def _fit_trees(rows: pl.DataFrame, features: Sequence[str], seed: int) -> tuple[
     for train, test in inner_splits(rows, seed):
         held_out[test] = boosting(rows[train], features, seed).decision_function(as_matrix(rows[test], features))
     terms = np.column_stack([held_out, np.ones(len(rows))])
-    bounds = [(-0.9, None), (None, None)]
-    slope, shift = logistic(terms, _as_in_lattices(rows), held_out, bounds, penalty=1) + [1, 0]
+    slope, shift = logistic(terms, rows, held_out, [(-0.9, None), (None, None)], penalty=1) + [1, 0]
     table = tree_table(boosting(rows, features, seed), features, as_matrix(rows, features))
     is_first_tree = pl.col("is_root").cum_sum() == 1
     return table.with_columns(pl.col("value") * slope + is_first_tree * shift), held_out * slope + shift
-
-
-def _as_in_lattices(rows: pl.DataFrame) -> pl.DataFrame:
-    """With weight only on the rows of real lattices, if most are: a benchmark's crystal contacts are picked as hard."""
-    if "is_labelled" not in rows or 2 * rows["is_labelled"].sum() > len(rows):
-        return rows
-    return rows.with_columns(pl.col("weight") * ~pl.col("is_labelled"))
 
 
 def _rules() -> pl.DataFrame:
