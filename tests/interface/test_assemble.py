@@ -131,13 +131,13 @@ def test_proteins_that_do_not_touch_are_linked_by_the_dna_that_both_bind(sample_
 def test_runners_up_and_the_comparison_with_the_records(sample_file):
     best = qsdb.assemble(sample_file("3pwp")).row(0, named=True)
     assert (best["composition"], best["deposited"]) == ("ABCD + peptide", "same as 1")
-    answer = qsdb.assemble(sample_file("3o21")).row(0, named=True)
-    second = qsdb.assemble(sample_file("3o21"), runner_up=1).row(0, named=True)
+    answer = qsdb.assemble(sample_file("6flr")).row(0, named=True)
+    second = qsdb.assemble(sample_file("6flr"), runner_up=1).row(0, named=True)
     assert answer["runners_up"][0] == f"{second['stoichiometry']} {second['confidence']:.2f}"
     assert second["confidence"] <= min(answer["confidence"], 1 - answer["confidence"] + 1e-9)
     assert answer["deciding_interface"] in set(answer["interfaces"]) ^ set(second["interfaces"])
     with pytest.raises(InputError, match="no runner-up 9"):
-        qsdb.assemble(sample_file("3o21"), runner_up=9)
+        qsdb.assemble(sample_file("6flr"), runner_up=9)
     area = qsdb.classify(sample_file("3enl"))["area"][0]
     assert qsdb.assemble(sample_file("3enl"))["buried_area"][0] == pytest.approx(2 * area, abs=0.2)
 

@@ -7,7 +7,7 @@ from qsdb.learning.folds import sequence_families
 
 MIN_BIOLOGICAL_AREA = 400  # Å²; an assembly's smaller contacts are by-products of its others, and are not trained on
 SAMPLED_AREA = 500  # Å²; smaller lattice contacts are many and easy, so only some are trained on
-ASSEMBLY_WEIGHT = 0.35  # of a row labelled by an assembly, beside one labelled outright
+ASSEMBLY_WEIGHT = 0.6  # of a row labelled by an assembly, beside one labelled outright
 
 
 def with_families(rows: pl.DataFrame) -> pl.DataFrame:
