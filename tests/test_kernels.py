@@ -95,7 +95,7 @@ def test_score_and_build_work_with_a_read_only_install_and_home(machine, sample_
         (folder / "__pycache__").touch()
     machine.home.rmdir()
     machine.home.touch()
-    for compiled in machine.private.glob("components.*"):
+    for compiled in machine.private.glob("contacts.*"):
         compiled.unlink()
 
     def qsdb_command(*arguments):
@@ -106,7 +106,7 @@ def test_score_and_build_work_with_a_read_only_install_and_home(machine, sample_
 
     dimers = sample_file("1hvr"), sample_file("4e43")
     assert "1.000" in qsdb_command("score", dimers[0], dimers[0])
-    assert list(machine.private.glob("components.*"))
+    assert list(machine.private.glob("contacts.*"))
     qsdb_command("build", *dimers, "--db", machine.temporary / "qsdb.duckdb", "--jobs", 1)
     with qsdb.open(machine.temporary / "qsdb.duckdb") as database:
         assert len(database.sql("from qs_scores")) == 1
