@@ -17,6 +17,7 @@ from benchmarks.kept import kept_folder, source_digest
 from qsdb import sql
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
 from qsdb.store.connection import attach, quote
+from qsdb.store.narrowing import UNPACKED
 from qsdb.store.rows import sequence_id
 from qsdb.templates.hits import find_hits
 from qsdb.templates.prefilter import make_library
@@ -155,7 +156,7 @@ def peers(query, sequences):
 def exports(archive, folder):
     database = qsdb.open(archive)
     relations = database.sql(sql.text("queries/export/relations"))
-    names = relations.filter(~pl.col("is_unpacked"))["name"].to_list()
+    names = [name for name in relations["name"] if name not in UNPACKED]
     for format, tables in (("parquet", names), ("parquet", ["contacts"]), ("csv", ["contacts"])):
 
         def bare(format=format, tables=tables):
