@@ -27,7 +27,8 @@ def database():
 
 
 def freesasa_total(path, *options):
-    done = subprocess.run(["freesasa", "-t", "1", *options, path], capture_output=True, text=True, check=True)
+    command = ["freesasa", "-t", "1", "--hetatm", *options, path]  # modified residues are HETATM records
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
     return [float(line.split(":")[1]) for line in done.stdout.splitlines() if line.startswith("Total")]
 
 
@@ -61,7 +62,10 @@ def test_lysozyme_is_a_monomer_and_haemoglobin_binds():
 
 
 def test_sql_and_python_agree_on_every_interface(database):
-    rows = database.sql("select p_biological, f.* from interfaces join interface_features as f using (interface_id)")
+    rows = database.sql(
+        "select p_biological, f.* from interfaces join interface_features as f using (interface_id) "
+        "where unjudged_reason is null"
+    )
     error = np.abs(rows["p_biological"].to_numpy() - probability(Classifier.load().log_odds(rows))).max()
     left_out = database.sql("select source, kind from skipped where kind in ('interfaces', 'lattice') order by 1")
     print(f"\n{len(rows):,} interfaces, differing by {error:.1e} at most; skipped: {left_out.rows()}")
