@@ -81,7 +81,8 @@ def jobs(database: Database) -> Iterator[Job]:
 
 def promod3(job: Job, *, fresh: bool = False) -> tuple[Complex, float]:
     """ProMod3's model and its CPU seconds. They are kept, by their input, unless `fresh`."""
-    chains, assembly, threadings = job.template
+    whole, assembly, threadings = job.template
+    chains = [replace(chain, modified=()) for chain in whole]  # only the residues that are aligned, as their parents
     copies = [(copy, each) for copy, chain in enumerate(assembly.chains) for each in threadings if each.chain == chain]
     rows, names = [copy for copy, _ in copies], tuple(ascii_uppercase[: len(copies)])
     expanded = Assembly("1", assembly.chains[rows], assembly.operators[rows], names)
