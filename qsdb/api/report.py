@@ -9,11 +9,11 @@ from pathlib import Path
 
 import polars as pl
 
+from qsdb.api.report_templates import on_templates
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.outputs import check_unused, replacing
 from qsdb.plots.cluster import cluster_figure
-from qsdb.plots.lookup import CONSERVED, MAX_GEOMETRIES, template_tree
 from qsdb.plots.overview import count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
@@ -23,7 +23,6 @@ from qsdb.store.proteins import Protein, find_protein, is_protein, load_structur
 from qsdb.store.reports import load_cluster, load_overview
 from qsdb.store.selection import is_id, resolve_clusters
 from qsdb.store.trees import ClusterTree, load_trees
-from qsdb.templates.summary import likely_structures, verdict
 
 MAX_TREES = 4  # in the report on a protein
 
@@ -57,12 +56,12 @@ def report(
         raise InputError(f"cannot write {output}; end its name with one of: .html, .{', .'.join(FORMATS)}")
     database, threshold = as_database(db), check_threshold(threshold)
     if isinstance(subject, pl.DataFrame):
-        parts = _on_templates(subject)
+        parts = on_templates(subject)
     elif subject is not None and _is_sequences(database, subject):
         from qsdb.api.templates import templates
 
         limits = {"max_identity": max_identity, "released_before": released_before, "threshold": threshold}
-        parts = _on_templates(templates(subject, db=database, msa=msa, **limits))  # type: ignore[arg-type]
+        parts = on_templates(templates(subject, db=database, msa=msa, **limits))  # type: ignore[arg-type]
     elif msa or max_identity < 1 or released_before:
         raise InputError("--msa, --max-identity and --released-before apply only to the templates of a FASTA file")
     elif subject is None:
@@ -210,43 +209,6 @@ def _tree_section(key: str, heading: str, tree: ClusterTree, members: pl.DataFra
     labels = [f"{leaf}  {shapes[leaf][:22]}" for leaf in tree.leaves]
     text = "The oligomers by complete linkage. The dashed line is the threshold; QS clusters are boxed."
     return Section(key, heading, text, cluster_figure(labels, tree.matrix, tree.merges, threshold))
-
-
-def _on_templates(templates: pl.DataFrame) -> Parts:
-    if not len(templates):
-        raise InputError("there are no templates to report on")
-    if templates["query"].n_unique() > 1:
-        raise InputError(f"a report is on one query, and these are {templates['query'].n_unique()}; give one of them")
-    counts = ("support", "templates", "crystal_forms", "sequence_clusters")
-    shape = (
-        "identity",
-        "coverage",
-        "stoichiometry",
-        "^assembly_composition$",
-        "geometry",
-        "predicted_qs",
-        "other_chains",
-    )
-    structures = likely_structures(templates).rename({"assembly_id": "best_template"})
-    sections = [
-        Section(
-            "structures",
-            "Quaternary structures",
-            "Support gives each crystal form one voice, which is the louder the closer its sequence is to the query.",
-            structures.select(
-                "geometry", "stoichiometry", *counts, "best_template", "^assembly_composition$", "identity", "title"
-            ),
-        ),
-        Section(
-            "tree",
-            "Templates by state, stoichiometry and geometry",
-            f"Up to {MAX_GEOMETRIES} geometries, with their shares of the entries. The green thread leads to templates "
-            f"with a predicted QS-score above {CONSERVED}.",
-            template_tree(templates),
-        ),
-        Section("templates", "Templates", "The best first.", templates.select("assembly_id", *shape, "title")),
-    ]
-    return f"Templates of {templates['query'][0]}", verdict(templates), sections
 
 
 def _count(number: int, one: str, many: str) -> str:
