@@ -46,7 +46,7 @@ def _cluster(inputs: list[Sequences]) -> Rows:
 CLUSTER = Stage(
     name="cluster",
     label="Clustering sequences",
-    version="2",
+    version="3",
     needs=[INGEST],
     tables=[Table("build.chain_clusters")],
     items=partial(sequence_items, "clusters/sequences"),

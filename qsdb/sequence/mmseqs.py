@@ -11,6 +11,7 @@ from pathlib import Path
 
 from qsdb.errors import QsdbError
 from qsdb.memory import memory_limit
+from qsdb.sequence.tags import untagged
 
 # These take most of the machine's memory for their index unless they are given a limit; the rest stream their files.
 _INDEXING = ("prefilter", "search", "easy-search", "cluster", "easy-cluster", "linclust", "easy-linclust")
@@ -81,7 +82,20 @@ def search_hits(
 
 
 def cluster_sequences(sequences: Sequence[str], rule: Sequence[str] = CHAIN_CLUSTERS, *, threads: int = 1) -> list[int]:
-    """For each sequence, the index of its cluster's representative. The order given does not matter."""
+    """For each sequence, the index of its cluster's representative. The order given does not matter.
+
+    Tags are left out. Of sequences that differ in nothing else, the shortest stands for all.
+    """
+    cores = [untagged(sequence) for sequence in sequences]
+    plainest: dict[str, int] = {}
+    for index in sorted(range(len(sequences)), key=lambda index: (len(sequences[index]), sequences[index])):
+        plainest.setdefault(cores[index], index)
+    distinct = list(plainest)
+    leaders = dict(zip(distinct, _cluster(distinct, rule, threads), strict=True))
+    return [plainest[distinct[leaders[core]]] for core in cores]
+
+
+def _cluster(sequences: Sequence[str], rule: Sequence[str], threads: int) -> list[int]:
     order = sorted(range(len(sequences)), key=lambda index: (-len(sequences[index]), sequences[index]))
     representatives = list(range(len(sequences)))
     if len(sequences) < 2:
@@ -101,9 +115,7 @@ def cluster_sequences(sequences: Sequence[str], rule: Sequence[str] = CHAIN_CLUS
     sizes = Counter(representatives)
     if max(sizes.values()) > _MAX_HITS / 2:
         leaders = list(sizes)
-        joined = dict(
-            zip(leaders, cluster_sequences([sequences[k] for k in leaders], rule, threads=threads), strict=True)
-        )
+        joined = dict(zip(leaders, _cluster([sequences[k] for k in leaders], rule, threads), strict=True))
         return [leaders[joined[k]] for k in representatives]
     return representatives
 

@@ -13,8 +13,9 @@ def test_clusters_need_identity_and_coverage_and_one_hand():
     homologue = "".join("W" if k % 4 == 2 else letter for k, letter in enumerate(protein))
     sequences = [protein + "HHHHHH", protein, mutant, homologue, protein + other, protein.lower(), mutant.lower()]
     found = cluster_sequences(sequences)
-    assert found[:5] == [0, 0, 0, 3, 4]
-    assert found[5] == found[6] != 0
+    assert found[0] == found[1] == found[2] in (1, 2)
+    assert found[3:5] == [3, 4]
+    assert found[5] == found[6] > 4
     assert [6 - index for index in cluster_sequences(sequences[::-1])][::-1] == found
 
 

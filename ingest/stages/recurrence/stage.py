@@ -27,7 +27,7 @@ def _find_families(inputs: list[Sequences]) -> Rows:
 FAMILIES = Stage(
     name="families",
     label="Finding families",
-    version="1",
+    version="2",
     needs=[MEMBERSHIP, INTERFACES],
     tables=[Table("chain_families")],
     items=partial(sequence_items, "recurrence/representatives"),
