@@ -30,6 +30,7 @@ _MODULES = {
     "templates": "api.templates",
     "train_classifier": "api.train_classifier",
     "train_ranker": "api.train_ranker",
+    "view": "api.view",
 }
 __all__ = ["DatabaseError", "InputError", "QsdbError", *_MODULES]
 

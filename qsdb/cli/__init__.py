@@ -15,6 +15,7 @@ import typer
 from qsdb.cli import (
     build,
     evolution,
+    explore,
     export,
     interfaces,
     model,
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for _module in (build, query, score, templates, export, interfaces, evolution, model):
+for _module in (build, query, score, templates, export, explore, interfaces, evolution, model):
     for _command in _module.COMMANDS:
         app.command()(_command)
 
