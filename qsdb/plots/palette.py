@@ -60,7 +60,8 @@ class Palette:
 
     def legend(self, molecules: Iterable[Molecule]) -> dict[str, str]:
         """The name that goes with each of their colours."""
-        return {self.colour(each): self._name(self._firsts[self._number(each)]) for each in molecules}
+        numbers = {self.colour(each): self._number(each) for each in molecules}
+        return {colour: self._name(self._firsts[number]) for colour, number in numbers.items()}
 
     def _name(self, first: Molecule) -> str:
         """Insulin's two chains have one name, and are told apart by their lengths."""
