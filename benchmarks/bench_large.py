@@ -14,7 +14,7 @@ from qsdb.ingest.workspace import Workspace
 
 SWISSPROT = "/usr/share/metastudent-data/dataset_201401/MFO/goasp.fasta"  # Debian's metastudent-data
 CLUSTER = (
-    "import sys; from qsdb.sequence.mmseqs import *; cluster_sequences(open(sys.argv[1]).read().split(), threads=2)"
+    "import sys; from qsdb.sequence.clustering import *; cluster_sequences(open(sys.argv[1]).read().split(), threads=2)"
 )
 
 # 400,000 dimers in 260,000 entries: 8 clusters of 2,000, 200 of 200, and the rest in threes.

@@ -1,58 +1,84 @@
 """The stages that group sequences: chain clusters and families by MMseqs2, and what follows from chain clusters.
 
-Each is redone as a whole when anything that it rests on changes, so that an update equals a fresh build.
+Each is redone as a whole when anything that it rests on changes, so that an update equals a fresh build. The links
+between sequences are kept, so only those of new sequences are searched for.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from qsdb.ingest.job import Job, Rows
-from qsdb.ingest.stage import WHOLE, Stage, Table, Task
+from qsdb.ingest.stage import WHOLE, Stage, Table, Task, delete_rows, insert_rows
 from qsdb.ingest.stages.entries.stage import INGEST
-from qsdb.sequence import mmseqs
+from qsdb.sequence import clustering
+from qsdb.sequence.links import CHAIN_CLUSTERS, Rule
+
+_LINKS = "build.sequence_links"
 
 
 class Sequences(NamedTuple):
     rows: pl.DataFrame  # sequence_id, sequence, and is_searched: false for one that is a group of its own
+    known: clustering.Links
+    version: str
     threads: int
 
 
-def sequence_items(query: str, job: Job) -> pl.DataFrame:
-    """The one item of a stage that groups the sequences of a query; none if there are none."""
-    ids = job.query(query)["sequence_id"]
-    return pl.DataFrame({"item": WHOLE, "inputs": " ".join(ids)}).head(len(ids))
+def grouping_stage(
+    name: str, label: str, version: str, needs: Sequence[Stage[Any]], query: str, rule: Rule, table: str, *columns: str
+) -> Stage[Sequences]:
+    """A stage that groups the sequences of a query. The table's two `columns` get their ids and their groups'."""
+    links_table = Table(_LINKS, condition=f"stage = '{name}'")
+
+    def items(job: Job) -> pl.DataFrame:
+        ids = job.query(query)["sequence_id"]
+        return pl.DataFrame({"item": WHOLE, "inputs": " ".join(ids)}).head(len(ids))
+
+    def forget(job: Job) -> None:
+        delete_rows(job, [Table(table)], "select item from stale")
+        delete_rows(job, [links_table], "select item from stale where not is_due")
+
+    def load(job: Job, due: pl.DataFrame) -> Iterator[Task[Sequences]]:
+        rows, current = job.query(query), due["version"].item()
+        known = dict(job.query("clusters/links", stage=name, version=current).iter_rows())
+        yield Task([WHOLE], Sequences(rows, known, current, job.request.jobs), count=len(rows))
+
+    def group(inputs: list[Sequences]) -> Rows:
+        ((rows, known, current, threads),) = inputs
+        searched = rows.filter("is_searched")
+        found = clustering.cluster_sequences(searched["sequence"].to_list(), rule, known=known, threads=threads)
+        ids = searched["sequence_id"]
+        groups = rows["sequence_id"].replace(ids, ids.gather(found.representatives))
+        links = pl.DataFrame(
+            [list(found.links), list(found.links.values())],
+            {"sequence_hash": pl.UInt64, "links": pl.List(pl.UInt64)},
+            orient="col",
+        )
+        return {
+            table: pl.DataFrame(dict(zip(columns, (rows["sequence_id"], groups), strict=True))),
+            _LINKS: links.with_columns(stage=pl.lit(name), version=pl.lit(current)),
+        }
+
+    def write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
+        delete_rows(job, [links_table], f"'{WHOLE}'")
+        insert_rows(job, rows)
+
+    return Stage(
+        name, label, version, needs, [Table(table), links_table], items, load, group, write, forget, is_local=True
+    )
 
 
-def load_sequences(query: str, job: Job, _: pl.DataFrame) -> Iterator[Task[Sequences]]:
-    rows = job.query(query)
-    yield Task([WHOLE], Sequences(rows, job.request.jobs), count=len(rows))
-
-
-def representatives(sequences: Sequences, rule: Sequence[str]) -> pl.DataFrame:
-    """Each `sequence_id`, and that of its group's `representative`."""
-    searched = sequences.rows.filter("is_searched")
-    found = mmseqs.cluster_sequences(searched["sequence"].to_list(), rule, threads=sequences.threads)
-    ids = searched["sequence_id"]
-    return sequences.rows.select("sequence_id", representative=pl.col("sequence_id").replace(ids, ids.gather(found)))
-
-
-def _cluster(inputs: list[Sequences]) -> Rows:
-    return {"build.chain_clusters": representatives(inputs[0], mmseqs.CHAIN_CLUSTERS)}
-
-
-CLUSTER = Stage(
-    name="cluster",
-    label="Clustering sequences",
-    version="3",
-    needs=[INGEST],
-    tables=[Table("build.chain_clusters")],
-    items=partial(sequence_items, "clusters/sequences"),
-    load=partial(load_sequences, "clusters/sequences"),
-    work=_cluster,
-    is_local=True,
+CLUSTER = grouping_stage(
+    "cluster",
+    "Clustering sequences",
+    "4",
+    [INGEST],
+    "clusters/sequences",
+    CHAIN_CLUSTERS,
+    "build.chain_clusters",
+    "sequence_id",
+    "representative",
 )
 
 

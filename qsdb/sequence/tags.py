@@ -18,11 +18,14 @@ _AFTER = "(?:QDP|D?PEF|NA|[GSA]){0,12}H?M?(?:AS)?"
 _BEFORE = "(?:(?:(?:D?PNSSS)?VD)?KLAAALE|LE|[GSA]){0,12}"
 _N_TERMINAL = re.compile(f"(?:.{{0,20}}?{_MOTIF}(?:.{{0,20}}?{_FOLLOWER})*|{_REMNANT}){_AFTER}")
 _C_TERMINAL = re.compile(f"{_BEFORE}(?:(?:{_FOLLOWER}.{{0,20}}?)*{_MOTIF}.{{0,10}}|LVPR|IEGR|DDDDK)$")
+_SIGN = re.compile(f"{_MOTIF}|^{_REMNANT}|(?:LVPR|IEGR|DDDDK)$")  # quick to rule out
 _LONGEST = 120  # residues of a tag
 
 
 def untagged(sequence: str) -> str:
     """The sequence without its terminal affinity tags, their linkers and their cleavage sites."""
+    if not _SIGN.search(sequence[:40] + " " + sequence[-30:]):
+        return sequence
     # In a short sequence a tag is near both ends, and belongs to the end that leaves more.
     from_start = _without_end(_without_start(sequence))
     from_end = _without_start(_without_end(sequence))

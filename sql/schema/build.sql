@@ -61,6 +61,19 @@ comment on table build.chain_clusters is 'One row per sequence of a current entr
 comment on column build.chain_clusters.sequence_id is 'The sequence.';
 comment on column build.chain_clusters.representative is 'The longest of its cluster.';
 
+create table if not exists build.sequence_links (
+    stage varchar not null,
+    version varchar not null,
+    sequence_hash ubigint not null,
+    links ubigint[]
+);
+
+comment on table build.sequence_links is 'One row per sequence that a stage has grouped, so that an update searches only new ones.';
+comment on column build.sequence_links.stage is 'cluster or families.';
+comment on column build.sequence_links.version is 'That of the stage.';
+comment on column build.sequence_links.sequence_hash is 'A hash of the sequence without its tags.';
+comment on column build.sequence_links.links is 'The shorter sequences that are alike enough to join it; null if it has never led a group.';
+
 create table if not exists build.scored (
     assembly_id varchar not null,
     cluster_id varchar not null,

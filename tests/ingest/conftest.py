@@ -1,15 +1,29 @@
 import shutil
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import cache
 
 import pytest
 
 import qsdb
 from qsdb.ingest import workers
-from qsdb.sequence import mmseqs
+from qsdb.sequence import clustering, links
 from tests.building import SMALL, tables
 
-_cluster_once = cache(mmseqs.cluster_sequences)
+_link_finder = links.link_finder
+
+
+@cache
+def _all_links(sequences, rule):
+    with _link_finder(sequences, rule, 1) as find:
+        return find(range(len(sequences)), range(len(sequences)))
+
+
+@contextmanager
+def _remembering_finder(sequences, rule, _):
+    yield lambda queries, targets: [
+        (a, b) for a, b in _all_links(tuple(sequences), rule) if a in queries and b in targets
+    ]
 
 
 @pytest.fixture
@@ -26,9 +40,7 @@ def quick(monkeypatch):
 
     monkeypatch.setattr(workers.Workers, "_submit", submit)
     monkeypatch.setattr(workers.Workers, "warm_up", lambda *_: None)
-    monkeypatch.setattr(
-        mmseqs, "cluster_sequences", lambda sequences, rule, threads: _cluster_once(tuple(sequences), rule)
-    )
+    monkeypatch.setattr(clustering, "link_finder", _remembering_finder)
 
 
 @pytest.fixture(scope="session")

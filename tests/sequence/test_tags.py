@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qsdb.sequence.mmseqs import cluster_sequences
+from qsdb.sequence.clustering import cluster_sequences
 from qsdb.sequence.tags import untagged
 from tests.synthetic import random_sequence
 
@@ -34,7 +34,7 @@ def test_a_tag_neither_joins_clusters_nor_parts_them():
     # Each is 92% identical to the protein, and 84% to the others.
     relatives = ["".join("W" if 0 <= k - first < 16 else x for k, x in enumerate(protein)) for first in (20, 80, 140)]
     plain = [*relatives, protein[:-1], UBIQUITIN]
-    before = cluster_sequences(plain)
+    before = cluster_sequences(plain).representatives
     assert len(set(before)) == 4
     after = cluster_sequences([*plain, protein[:-1] + "GSHHHHHH", STARTS[1] + UBIQUITIN + ENDS[2]])
-    assert after == [*before, before[3], before[4]]
+    assert after.representatives == [*before, before[3], before[4]]

@@ -1,7 +1,6 @@
 """The stages that find families of homologues, and the groups of the same interface between each pair of them."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -11,29 +10,24 @@ import polars as pl
 from qsdb import sql
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Table, Task
-from qsdb.ingest.stages.clusters import MEMBERSHIP, Sequences, load_sequences, representatives, sequence_items
+from qsdb.ingest.stages.clusters import MEMBERSHIP, grouping_stage
 from qsdb.ingest.stages.interfaces.stage import INTERFACES
-from qsdb.sequence import mmseqs
+from qsdb.sequence import links
 
 if TYPE_CHECKING:
     from qsdb.ingest.stages.recurrence.grouping import Occurrence
 
 
-def _find_families(inputs: list[Sequences]) -> Rows:
-    found = representatives(inputs[0], mmseqs.FAMILIES)
-    return {"chain_families": found.select(chain_cluster_id="sequence_id", family_id="representative")}
-
-
-FAMILIES = Stage(
-    name="families",
-    label="Finding families",
-    version="2",
-    needs=[MEMBERSHIP, INTERFACES],
-    tables=[Table("chain_families")],
-    items=partial(sequence_items, "recurrence/representatives"),
-    load=partial(load_sequences, "recurrence/representatives"),
-    work=_find_families,
-    is_local=True,
+FAMILIES = grouping_stage(
+    "families",
+    "Finding families",
+    "3",
+    [MEMBERSHIP, INTERFACES],
+    "recurrence/representatives",
+    links.FAMILIES,
+    "chain_families",
+    "chain_cluster_id",
+    "family_id",
 )
 
 
