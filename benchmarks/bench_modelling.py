@@ -14,6 +14,7 @@ from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.modelling.build import build_model
 from qsdb.sequence.alphabet import encode
 from qsdb.templates.query import Query
+from qsdb.templates.ranker import load_ranker
 from validation.modelling import COUNTS, compare, jobs, promod3
 
 PEER_JOBS = 4  # homo-oligomers, of the validation's thirty jobs
@@ -42,8 +43,10 @@ def ranking(database):
     ):
         sequences = sequences_of(database, entry_id)
         query = Query(sequences, alignments=tuple(map(mutated_alignment, sequences)) if has_msa else ())
-        (lookup,) = find_templates(database, [query])
-        taken = seconds(lambda lookup=lookup: predict_qs(database, lookup), repeats=3, clock=time.perf_counter)
+        lookup = next(find_templates(database, [query])).lookups[0]
+        taken = seconds(
+            lambda lookup=lookup: predict_qs(database, [lookup], load_ranker()), repeats=3, clock=time.perf_counter
+        )
         row(f"Ranking {len(lookup.templates)} templates: {name}", f"{taken:.2f} s", "under 1 s for 200")
 
 

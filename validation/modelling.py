@@ -15,6 +15,7 @@ import polars as pl
 
 from benchmarks.kept import kept_folder
 from qsdb.api.lookup import find_templates
+from qsdb.learning.ranker.cases import is_of_whole_target
 from qsdb.modelling.draft import Threading
 from qsdb.modelling.template import matched_template
 from qsdb.scoring.graph import assembly_graph
@@ -60,19 +61,23 @@ def jobs(database: Database) -> Iterator[Job]:
     for state, count in COUNTS.items():
         rows = targets.filter(length * pl.col("chain_count") <= MAX_RESIDUES, state=state).rows(named=True)
         queries = [Query(tuple(row["sequences"]), excluded=frozenset([row["entry_id"]])) for row in rows]
-        for row, lookup in zip(rows, find_templates(database, queries, Limits(MAX_IDENTITY)), strict=True):
+        for row, answer in zip(rows, find_templates(database, queries, Limits(MAX_IDENTITY)), strict=True):
+            if not is_of_whole_target(answer):
+                continue
+            lookup = answer.lookups[0]
+            share = sum(map(len, lookup.query.sequences)) / sum(map(len, row["sequences"]))
             fitting = lookup.templates.with_row_index().filter(
-                pl.col("coverage") >= MIN_COVERAGE, stoichiometry=row["stoichiometry"]
+                share * pl.col("coverage") >= MIN_COVERAGE, stoichiometry=row["stoichiometry"]
             )
             if fitting.is_empty() or seen.intersection(row["sequences"]):
                 continue
-            seen.update(*lookup.hits)
+            seen.update(*answer.findings.hits)
             best = fitting.row(0, named=True)
             structures = load_structures(database.connection, [row["entry_id"], best["entry_id"]])
             own = structures[row["entry_id"]]
             assembly = next(each for each in own.assemblies if f"{own.entry_id}-{each.name}" == row["target_id"])
             template = matched_template(
-                structures[best["entry_id"]], best["assembly_id"], lookup.matches[best["index"]], row["sequences"]
+                structures[best["entry_id"]], best["assembly_id"], lookup.matches[best["index"]], lookup.region
             )
             yield Job(row["target_id"], best["assembly_id"], best["identity"], (own.chains, assembly), template)
             if not (count := count - 1):

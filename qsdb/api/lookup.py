@@ -1,59 +1,164 @@
 """A template lookup in a database: each step loads what the next needs, and hands it down."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
+import polars as pl
 
-from qsdb.files import PathLike
+from qsdb.scoring.graph import Graph
 from qsdb.store.connection import Database
-from qsdb.store.loading import load_chains, load_graphs
-from qsdb.store.templates import load_candidates, load_details, load_library
-from qsdb.templates.candidates import eligible, search_queries
+from qsdb.store.loading import load_chains
+from qsdb.store.template_graphs import load_template_graphs
+from qsdb.store.templates import load_candidates, load_details, load_library, load_partners
+from qsdb.structure.model import Chain
+from qsdb.templates.candidates import Candidates, Findings, longest_partner, make_findings, start_search, with_motifs
 from qsdb.templates.description import Described, describe, shortlist_templates
-from qsdb.templates.lookup import Lookup, look_up, match_query
-from qsdb.templates.matching import Match, fused_sequences
+from qsdb.templates.hits import Hits
+from qsdb.templates.lookup import Answer, Lookup, look_up, match_region, own_contacts
+from qsdb.templates.matching import Match, fused_sequences, held_together, match_assembly
 from qsdb.templates.predict import predicted_scores
 from qsdb.templates.query import Limits, Query
-from qsdb.templates.ranker import load_ranker
+from qsdb.templates.ranker import Ranker
+from qsdb.templates.regions import Region, cut_query, find_regions, make_region, shared_assemblies
 
-_BATCH = 32  # queries that share their reads of the database
+_BATCH = 64  # queries that are searched for at once
+_BATCH_ASSEMBLIES = 5_000  # among the candidates of the queries that share their reads; one query may have more
+
+
+def answer_batches(
+    database: Database, queries: Sequence[Query], limits: Limits, *, jobs: int | None = 1
+) -> Iterator[list[Answer]]:
+    """An answer for each query, in order, in batches that fit in memory."""
+    for batch, hits in search_batches(database, queries, limits, jobs):
+        candidates, found = _find_candidates(database, batch, hits, limits)
+        start, size = 0, 0
+        for end, findings in enumerate(found, 1):
+            size += sum(map(len, findings.holders.values()))
+            if size >= _BATCH_ASSEMBLIES or end == len(found):
+                yield _answer(database, candidates.assemblies, found[start:end], limits)
+                start, size = end, 0
 
 
 def find_templates(
     database: Database, queries: Sequence[Query], limits: Limits | None = None, *, jobs: int | None = 1
-) -> Iterator[Lookup]:
-    """One lookup for each query, in order."""
-    for start in range(0, len(queries), _BATCH):
-        yield from _look_up_batch(database, queries[start : start + _BATCH], limits or Limits(), jobs)
+) -> Iterator[Answer]:
+    """The same, one by one."""
+    for batch in answer_batches(database, queries, limits or Limits(), jobs=jobs):
+        yield from batch
 
 
-def match_stored(database: Database, lookup: Lookup, assembly_id: str) -> Match | None:
-    """Any stored assembly, even one that the limits left out, as a template of the lookup's query."""
-    graph = load_graphs(database.connection, [assembly_id])[assembly_id]
-    entry_id = database.resolve(assembly_id)[0]
-    chains = load_chains(database.connection, [entry_id])[entry_id] if fused_sequences(lookup.hits) else ()
-    return match_query(lookup.query, lookup.hits, graph, chains)
+def search_batches(
+    database: Database, queries: Sequence[Query], limits: Limits, jobs: int | None
+) -> Iterator[tuple[Sequence[Query], list[list[Hits]]]]:
+    """Some queries, and the hits of each of their sequences. Spare cores search for the next batch meanwhile."""
+    jobs = jobs or os.cpu_count() or 1
+    batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
+    pool = ThreadPoolExecutor(jobs)
+    search = partial(start_search, pool, load_library(database), limits=limits)
+    try:
+        ahead = None
+        for number, batch in enumerate(batches, 1):
+            pending = ahead or [*map(search, batch)]
+            ahead = [*map(search, batches[number])] if jobs > 1 and number < len(batches) else None
+            yield batch, [[each.result() for each in own] for own in pending]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def describe_templates(database: Database, lookup: Lookup) -> Described:
-    """The ranker's features of a lookup that has templates."""
-    rows, shortlist = shortlist_templates(lookup)
-    return describe(rows, shortlist, load_details(database, shortlist))
+def match_stored(database: Database, lookups: Sequence[Lookup], assembly_ids: Sequence[str]) -> list[Match | None]:
+    """For each lookup a stored assembly, even one that the limits left out, as a template of its region."""
+    graphs = load_template_graphs(database, pl.DataFrame({"assembly_id": assembly_ids, "has_other_polymers": True}))
+    matches = []
+    for lookup, assembly_id in zip(lookups, assembly_ids, strict=True):
+        chains: Sequence[Chain] = ()
+        if fused_sequences(hits := lookup.region.hits):
+            (chains,) = load_chains(database.connection, [database.resolve(assembly_id)[0]]).values()
+        matches.append(match_assembly(graphs[assembly_id], lookup.query.sequences, hits, own_contacts(chains)))
+    return matches
 
 
-def predict_qs(database: Database, lookup: Lookup, *, ranker: PathLike | None = None) -> np.ndarray:
-    """One value for each template, by the ranker in a folder or else the shipped one."""
-    return predicted_scores(load_ranker(ranker), lookup, describe_templates(database, lookup))
+def describe_templates(database: Database, lookups: Sequence[Lookup]) -> Iterator[Described]:
+    """The ranker's features of each."""
+    chosen = [shortlist_templates(lookup) for lookup in lookups]
+    details = load_details(database, [shortlist for _, shortlist in chosen])
+    return (describe(*each, own) for each, own in zip(chosen, details, strict=True))
 
 
-def _look_up_batch(database: Database, queries: Sequence[Query], limits: Limits, jobs: int | None) -> Iterator[Lookup]:
-    hits = search_queries(load_library(database), queries, limits, jobs)
-    sequences = (sequence for own in hits for found in own for sequence in found)
-    candidates = load_candidates(database, sequences, limits.released_before)
-    chosen = [eligible(candidates, query, own, limits) for query, own in zip(queries, hits, strict=True)]
-    graphs = load_graphs(database.connection, (key for assemblies in chosen for key in assemblies["assembly_id"]))
-    for query, own, assemblies in zip(queries, hits, chosen, strict=True):
-        fused = {key for sequence in fused_sequences(own) for key in candidates.holders[sequence]}
-        entry_ids = [entry_id for key, entry_id in assemblies["assembly_id", "entry_id"].iter_rows() if key in fused]
-        fusions = load_chains(database.connection, entry_ids) if entry_ids else {}
-        yield look_up(query, own, assemblies, graphs, fusions, limits.threshold)
+def predict_qs(database: Database, lookups: Sequence[Lookup], ranker: Ranker) -> list[np.ndarray]:
+    """For each lookup, one value for each template."""
+    return predicted_scores(ranker, lookups, describe_templates(database, lookups))
+
+
+def _find_candidates(
+    database: Database, queries: Sequence[Query], hits: list[list[Hits]], limits: Limits
+) -> tuple[Candidates, list[Findings]]:
+    def load() -> tuple[Candidates, list[Findings]]:
+        sequences = (stored for own in hits for found in own for stored in found)
+        candidates = load_candidates(database, sequences, limits.released_before)
+        return candidates, [make_findings(candidates, *each, limits) for each in zip(queries, hits, strict=True)]
+
+    candidates, found = load()
+    if not (complexes := [k for k, query in enumerate(queries) if len(query.sequences) > 1]):
+        return candidates, found
+    bounds = {longest_partner(queries[k]) for k in complexes}
+    ids = {key for k in complexes for own in found[k].holders.values() for key in own}
+    partners = load_partners(database, ids, None if None in bounds else bounds.pop())
+    for k in complexes:
+        beside = [
+            {other for stored in own for key in found[k].holders.get(stored, ()) for other in partners[key]}
+            for own in hits[k]
+        ]
+        hits[k] = with_motifs(queries[k], hits[k], beside, limits)
+    return load()
+
+
+class _Reader:
+    """The graphs and chains that some queries have needed so far."""
+
+    def __init__(self, database: Database, assemblies: pl.DataFrame) -> None:
+        self.database = database
+        self.assemblies = assemblies
+        self.entry_ids: Mapping[str, str] = dict(assemblies["assembly_id", "entry_id"].iter_rows())
+        self.graphs: dict[str, Graph] = {}
+        self.chains: dict[str, Sequence[Chain]] = {}
+
+    def rows(self, assembly_ids: Iterable[str]) -> pl.DataFrame:
+        return self.assemblies.filter(pl.col("assembly_id").is_in(list(assembly_ids)))
+
+    def read_graphs(self, assembly_ids: set[str]) -> None:
+        self.graphs |= load_template_graphs(self.database, self.rows(assembly_ids - self.graphs.keys()))
+
+    def read_fusions(self, findings: Findings, region: Region) -> None:
+        fused = (key for stored in fused_sequences(region.hits) for key in findings.holders.get(stored, ()))
+        if entry_ids := {self.entry_ids[key] for key in fused} - self.chains.keys():
+            self.chains |= load_chains(self.database.connection, entry_ids)
+
+    def pieces(self, region: Region, assembly_id: str) -> list[set[int]]:
+        chains = self.chains.get(self.entry_ids[assembly_id], ())
+        return held_together(self.graphs[assembly_id], region.hits, own_contacts(chains))
+
+
+def _answer(database: Database, assemblies: pl.DataFrame, found: Sequence[Findings], limits: Limits) -> list[Answer]:
+    reader = _Reader(database, assemblies)
+    segments = [cut_query(findings) for findings in found]
+    shared = [shared_assemblies(*each) for each in zip(found, segments, strict=True)]
+    reader.read_graphs({key for groups in shared for keys in groups.values() for key in keys})
+    plans = []
+    for findings, own, groups in zip(found, segments, shared, strict=True):
+        for group in groups:
+            reader.read_fusions(findings, make_region(findings.query, group))
+        regions = find_regions(findings, own, groups, reader.pieces)
+        plans.append({region: findings.eligible(region.hits, limits) for region in regions})
+    reader.read_graphs({key for plan in plans for keys in plan.values() for key in keys})
+    answers = []
+    for findings, plan in zip(found, plans, strict=True):
+        matched = []
+        for region, keys in plan.items():
+            reader.read_fusions(findings, region)
+            matched.append(match_region(region, reader.rows(keys), reader.graphs, reader.chains))
+        ordered = sorted((each for each in matched if each.matches), key=lambda each: each.precedence)
+        answers.append(Answer(findings, [look_up(each, limits.threshold) for each in ordered]))
+    return answers

@@ -3,7 +3,7 @@
 import polars as pl
 
 from qsdb.errors import InputError
-from qsdb.plots.lookup import CONSERVED, MAX_GEOMETRIES, template_tree
+from qsdb.plots.lookup import CONSERVED, MAX_REGIONS, template_tree
 from qsdb.plots.page import Section
 from qsdb.templates.summary import likely_structures, verdict
 
@@ -14,33 +14,30 @@ def on_templates(templates: pl.DataFrame) -> tuple[str, str, list[Section]]:
         raise InputError("there are no templates to report on")
     if templates["query"].n_unique() > 1:
         raise InputError(f"a report is on one query, and these are {templates['query'].n_unique()}; give one of them")
-    counts = ("support", "templates", "crystal_forms", "sequence_clusters")
-    shape = (
-        "identity",
-        "coverage",
-        "stoichiometry",
-        "^assembly_composition$",
-        "geometry",
-        "predicted_qs",
-        "other_chains",
+    structures = likely_structures(templates).select(
+        *("region", "region_ranges", "geometry", "stoichiometry", "stoichiometry_support", "support", "templates"),
+        *("crystal_forms", "sequence_clusters", pl.col("assembly_id").alias("best_template"), "assembly_composition"),
+        *("identity", "partners", "ligands", "title"),
     )
-    structures = likely_structures(templates).rename({"assembly_id": "best_template"})
+    listed = templates.select(
+        *("region", "assembly_id", "query_ranges", "identity", "coverage", "stoichiometry", "assembly_composition"),
+        *("geometry", "predicted_qs", "doubt", "other_chains", "title"),
+    )
     sections = [
         Section(
             "structures",
             "Quaternary structures",
-            "Support gives each crystal form one voice, which is the louder the closer its sequence is to the query.",
-            structures.select(
-                "geometry", "stoichiometry", *counts, "best_template", "^assembly_composition$", "identity", "title"
-            ),
+            "Support is the probability that the region has this stoichiometry, shared among its geometries. Partners "
+            "and ligands are those of at least half of a structure's templates.",
+            structures,
         ),
         Section(
             "tree",
-            "Templates by state, stoichiometry and geometry",
-            f"Up to {MAX_GEOMETRIES} geometries, with their shares of the entries. The green thread leads to templates "
-            f"with a predicted QS-score above {CONSERVED}.",
+            "Templates along the query",
+            f"The best-supported structures of up to {MAX_REGIONS} regions, with their support. The green thread leads "
+            f"to templates with a predicted QS-score above {CONSERVED}.",
             template_tree(templates),
         ),
-        Section("templates", "Templates", "The best first.", templates.select("assembly_id", *shape, "title")),
+        Section("templates", "Templates", "The best of each region first.", listed),
     ]
-    return f"Templates of {templates['query'][0]}", verdict(templates), sections
+    return f"Templates of {templates['query'][0]}", "\n".join(verdict(templates)), sections

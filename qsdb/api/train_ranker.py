@@ -1,19 +1,27 @@
 """Training the template ranker."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from qsdb.api.lookup import find_templates, match_stored
+from qsdb.api.lookup import answer_batches, match_stored
 from qsdb.api.model_folder import filling, prepare_folder
 from qsdb.csv_text import csv_text
 from qsdb.errors import InputError
 from qsdb.evolution.alignment import Alignment
 from qsdb.files import PathLike
-from qsdb.learning.ranker.cases import Case, make_case, sample_targets, search_alignments, target_queries
+from qsdb.learning.ranker.cases import (
+    Case,
+    is_of_whole_target,
+    make_case,
+    sample_targets,
+    search_alignments,
+    target_queries,
+)
 from qsdb.learning.ranker.coevolution import coevolution_agreements, query_couplings
 from qsdb.learning.ranker.fitting import fit_predictor, fit_ranker
 from qsdb.learning.ranker.validation import Validation, cross_validate, features_alone, figure_six, split_targets
@@ -21,8 +29,9 @@ from qsdb.store.connection import Database, as_database
 from qsdb.store.loading import load_structures
 from qsdb.store.templates import load_details
 from qsdb.store.training import has_measured_interfaces, load_targets
+from qsdb.structure.composition import oligomeric_state
 from qsdb.templates.description import describe, shortlist_templates
-from qsdb.templates.lookup import Lookup
+from qsdb.templates.lookup import Answer
 from qsdb.templates.query import Limits
 from qsdb.templates.ranker import FILES, MAX_IDENTITY
 from qsdb.templates.sites import Shortlist
@@ -77,15 +86,14 @@ def collect_cases(
     jobs: int | None = 1,
 ) -> list[Case]:
     """Look up each target without its own entry and its close variants. Those with no template are dropped."""
-    lookups = find_templates(database, target_queries(targets, alignments), Limits(MAX_IDENTITY), jobs=jobs)
-    cases = []
-    for number, ((entry_id, state), lookup) in enumerate(
-        zip(targets["entry_id", "state"].rows(), lookups, strict=True), 1
-    ):
-        if len(lookup.templates) and (case := _load_case(database, entry_id, state, lookup)):
-            cases.append(case)
-        if number % 250 == 0:
-            logger.info("Looked up %s of %s targets", f"{number:,}", f"{len(targets):,}")
+    about = {row["target_id"]: row for row in targets.iter_rows(named=True)}
+    cases: list[Case] = []
+    done = 0
+    for answers in answer_batches(database, target_queries(targets, alignments), Limits(MAX_IDENTITY), jobs=jobs):
+        cases += _load_cases(database, [answer for answer in answers if is_of_whole_target(answer)], about)
+        if (done + len(answers)) // 250 > done // 250:
+            logger.info("Looked up %s of %s targets", f"{done + len(answers):,}", f"{len(targets):,}")
+        done += len(answers)
     return cases
 
 
@@ -109,18 +117,26 @@ def train_on(
     return rankings
 
 
-def _load_case(database: Database, entry_id: str, state: str, lookup: Lookup) -> Case | None:
-    match = match_stored(database, lookup, lookup.query.name)
-    if match is None:
-        return None
-    rows, shortlist = shortlist_templates(lookup)
-    described = describe(rows, shortlist, load_details(database, shortlist))
-    coevolution = np.full(len(rows), np.nan)
-    if couplings := query_couplings(lookup.query):
-        oligomers = shortlist.templates.filter(pl.col("chain_count") > 1)["entry_id"]
-        coevolution = coevolution_agreements(couplings, shortlist, load_structures(database.connection, oligomers))
-    native = Shortlist(lookup, pl.DataFrame({"assembly_id": [lookup.query.name], "entry_id": [entry_id]}), [match])
-    return make_case(state, described, coevolution, native, load_details(database, native))
+def _load_cases(database: Database, answers: Sequence[Answer], about: Mapping[str, Any]) -> Iterator[Case]:
+    """Each of its target's best-covered region."""
+    lookups = [answer.lookups[0] for answer in answers]
+    matches = match_stored(database, lookups, [lookup.query.name for lookup in lookups])
+    natives = {}
+    for index, (lookup, match) in enumerate(zip(lookups, matches, strict=True)):
+        target = about[lookup.query.name]
+        # A region that lacks the domain by which its protein assembles is no target of the same state.
+        if match and oligomeric_state(match.graph.types) == target["state"]:
+            ids = pl.DataFrame({"assembly_id": [target["target_id"]], "entry_id": [target["entry_id"]]})
+            natives[index] = Shortlist(lookup, ids, [match])
+    chosen = [shortlist_templates(lookups[index]) for index in natives]
+    details = load_details(database, [shortlist for _, shortlist in chosen])
+    truths = load_details(database, list(natives.values()))
+    for index, (rows, shortlist), own, truth in zip(natives, chosen, details, truths, strict=True):
+        coevolution = np.full(len(rows), np.nan)
+        if couplings := query_couplings(shortlist.lookup.query):
+            oligomers = shortlist.templates.filter(pl.col("chain_count") > 1)["entry_id"]
+            coevolution = coevolution_agreements(couplings, shortlist, load_structures(database.connection, oligomers))
+        yield make_case(answers[index].findings, describe(rows, shortlist, own), coevolution, natives[index], truth)
 
 
 def _write_report(folder: Path, found: Validation, rankings: pl.DataFrame) -> None:

@@ -8,14 +8,16 @@ import typer
 import qsdb
 from qsdb.cli.options import DbOption, Format, FormatOption, OverwriteOption
 from qsdb.cli.output import print_rows
-from qsdb.cli.templates import MaxIdentityOption, MsaOption, ReleasedOption
+from qsdb.cli.templates import MaxIdentityOption, MsaOption, QueryArgument, ReleasedOption
 
 
 def model(
-    fasta: Annotated[
-        str, typer.Argument(metavar="FASTA", help="The sequences of one complex: a file, a sequence, or - for stdin.")
-    ],
+    fasta: QueryArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model, as .cif or .pdb.")],
+    region: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="A region from `qsdb templates`; by default the best covered."),
+    ] = None,
     template: Annotated[
         str | None, typer.Option(metavar="ID", help="Build on this entry or assembly, and not on the best-ranked.")
     ] = None,
@@ -36,6 +38,7 @@ def model(
         "/dev/stdin" if fasta == "-" else fasta,
         output,
         db=db,
+        region=region,
         template=template,
         stoichiometry=stoichiometry,
         msa=msa or (),

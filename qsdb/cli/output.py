@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from qsdb.cli.options import Format
@@ -22,6 +23,20 @@ def print_rows(rows: "pl.DataFrame | list[dict[str, Any]]", format: Format, *, t
         print(json.dumps(rows, ensure_ascii=False))
     else:
         sys.stdout.write(serialized(rows, format.value))
+
+
+def print_parts(parts: "Iterable[pl.DataFrame]", format: Format) -> None:
+    """Print frames of one schema as they come, as one CSV, TSV or JSON text."""
+    before = "["
+    for number, rows in enumerate(parts):
+        text = serialized(rows, format.value)
+        if format is not Format.json:
+            sys.stdout.write(text.partition("\n")[2] if number else text)
+        elif len(rows):
+            sys.stdout.write(before + text.strip()[1:-1])
+            before = ","
+    if format is Format.json:
+        print("[]" if before == "[" else "]")
 
 
 def _print_table(values: dict[str, list[Any]], title: str) -> None:

@@ -8,7 +8,7 @@ import typer
 
 import qsdb
 from qsdb.cli.options import DbOption, Format, FormatOption, JobsOption
-from qsdb.cli.output import print_rows
+from qsdb.cli.output import print_parts, print_rows
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 SHOWN_STRUCTURES = 8
 SHOWN_TEMPLATES = 10
 
+QueryArgument = Annotated[
+    str,
+    typer.Argument(metavar="FASTA", help="One complex: a file, a sequence, a UniProt accession, or - for stdin."),
+]
 MsaOption = Annotated[
     list[Path] | None,
     typer.Option("--msa", metavar="FILE", help="An alignment of a query sequence, to search by profile; repeatable."),
@@ -29,9 +33,7 @@ ReleasedOption = Annotated[
 
 
 def templates(
-    fasta: Annotated[
-        str, typer.Argument(metavar="FASTA", help="The sequences of one complex: a file, a sequence, or - for stdin.")
-    ],
+    fasta: QueryArgument,
     msa: MsaOption = None,
     batch: Annotated[
         bool, typer.Option("--batch", help="Each record is a query of its own; colons separate its chains.")
@@ -39,8 +41,8 @@ def templates(
     max_identity: MaxIdentityOption = 1.0,
     min_identity: Annotated[float, typer.Option(metavar="X", help="Ignore chains less identical than this.")] = 0.0,
     min_coverage: Annotated[
-        float, typer.Option(metavar="X", help="Ignore chains that cover less of a query sequence.")
-    ] = 0.25,
+        float, typer.Option(metavar="X", help="Ignore chains that cover less of a whole query sequence.")
+    ] = 0.0,
     e_value: Annotated[float, typer.Option(metavar="E", help="Ignore chains with a higher E-value.")] = 1e-3,
     released_before: ReleasedOption = None,
     threshold: Annotated[float, typer.Option("--threshold", "-t", help="QS-score to cut geometries at.")] = 0.5,
@@ -53,33 +55,21 @@ def templates(
     jobs: JobsOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """The likely quaternary structures of a protein or complex, and its templates, best first."""
-    from qsdb.templates.summary import likely_structures
+    """The likely quaternary structures of a protein or complex, region by region, and its templates."""
+    from qsdb.api.queries import read_queries
+    from qsdb.api.templates import make_limits, ranked_templates, shortened
 
-    is_table = format is Format.table  # which counts all the rows, and shows a few
-    rows = qsdb.templates(
-        "/dev/stdin" if fasta == "-" else fasta,
-        db=db,
-        msa=msa or (),
-        batch=batch,
-        max_identity=max_identity,
-        min_identity=min_identity,
-        min_coverage=min_coverage,
-        e_value=e_value,
-        released_before=released_before,
-        threshold=threshold,
-        ranker=ranker,
-        summary=summary and not is_table,
-        limit=None if is_table else limit,
-        jobs=jobs,
-    )
-    if is_table:
-        for part in rows.partition_by("query"):
-            _print_structures(part, likely_structures(part), limit or SHOWN_STRUCTURES)
-            if not summary:
-                _print_templates(part, limit or SHOWN_TEMPLATES)
-    else:
-        print_rows(rows, format)
+    limits = make_limits(max_identity, min_identity, min_coverage, e_value, released_before, threshold)
+    database = qsdb.open(db)
+    queries = read_queries("/dev/stdin" if fasta == "-" else fasta, database, batch=batch, msa=msa or ())
+    answers = ranked_templates(database, queries, limits, ranker, jobs)
+    if format is not Format.table:
+        print_parts((shortened(rows, summary, limit) for rows in answers), format)
+        return
+    for rows in filter(len, answers):
+        _print_structures(rows, limit)
+        if not summary:
+            _print_templates(rows, limit)
 
 
 def search(
@@ -110,43 +100,35 @@ def search(
             print(f"{len(shown)} of {len(rows)} rows; --limit or --format csv gives more.", file=sys.stderr)
 
 
-def _print_structures(rows: "pl.DataFrame", structures: "pl.DataFrame", limit: int) -> None:
-    from qsdb.templates.summary import verdict
+def _print_structures(rows: "pl.DataFrame", limit: int | None) -> None:
+    import polars as pl
 
-    shown = structures.top_k(limit, by=[structures["geometry"] == 1, "support", -structures["geometry"]]).sort(
-        "geometry"
+    from qsdb.templates.summary import likely_structures, verdict
+
+    structures = likely_structures(rows)
+    rank = pl.struct(pl.col("geometry") > 1, -pl.col("support"), order="geometry").rank("ordinal").over("region")
+    shown = structures.filter(rank <= (limit or _share(SHOWN_STRUCTURES, rows)))
+    columns = (
+        *("region", "geometry", "stoichiometry", "support", "templates", "crystal_forms", "sequence_clusters"),
+        *(shown["assembly_id"].alias("best_template"), "assembly_composition", "identity"),
+        *(_cut(shown["partners"], 28), _cut(shown["ligands"], 16), _cut(shown["title"], 32)),
     )
-    counts = ("support", "templates", "crystal_forms", "sequence_clusters")
-    named = shown["assembly_id"].alias("best_template")
-    print_rows(
-        shown.select(
-            "geometry",
-            "stoichiometry",
-            *counts,
-            named,
-            "^assembly_composition$",
-            "identity",
-            "other_chains",
-            _cut(shown["title"], 32),
-        ),
-        Format.table,
-        title=f"{verdict(rows)}\n\nQuaternary structures ({len(shown)} of {len(structures)})",
-    )
+    title = "\n".join([*verdict(rows), "", f"Quaternary structures ({len(shown)} of {len(structures)})"])
+    print_rows(shown.select(columns), Format.table, title=title)
 
 
-def _print_templates(rows: "pl.DataFrame", limit: int) -> None:
-    shown = rows.head(limit)
-    shape = (
-        "assembly_id",
-        "identity",
-        "coverage",
-        "chain_count",
-        "stoichiometry",
-        "^assembly_composition$",
-        "geometry",
+def _print_templates(rows: "pl.DataFrame", limit: int | None) -> None:
+    shown = rows.group_by("region", maintain_order=True).head(limit or _share(SHOWN_TEMPLATES, rows))
+    columns = (
+        *("region", "assembly_id", _cut(shown["query_ranges"], 32), "identity", "coverage", "stoichiometry"),
+        *("assembly_composition", "geometry", "consensus_geometry", "doubt", "predicted_qs"),
     )
-    title = f"Templates, best first ({len(shown)} of {len(rows)})"
-    print_rows(shown.select(*shape, "^consensus_.*$", "predicted_qs"), Format.table, title=title)
+    print_rows(shown.select(columns), Format.table, title=f"Templates, best first ({len(shown)} of {len(rows)})")
+
+
+def _share(count: int, rows: "pl.DataFrame") -> int:
+    """The rows of a table for each region."""
+    return max(count // rows["region"].n_unique(), 3)
 
 
 def _cut(texts: "pl.Series", width: int) -> "pl.Series":

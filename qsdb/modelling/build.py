@@ -54,11 +54,14 @@ def build_model(
     units, sources = np.array(copies, np.int32).T.copy()
     names = _chain_names(len(copies))
     return Model(
-        tuple(
-            _chain(draft, unit, names[(units == unit).argmax()], each.sequence) for unit, each in enumerate(threadings)
-        ),
+        tuple(_chain(draft, unit, names[(units == unit).argmax()], each) for unit, each in enumerate(threadings)),
         Assembly("1", units, assembly.operators[sources], names),
-        tuple(draft.origins[draft.span(unit)] for unit in range(len(threadings))),
+        tuple(
+            np.pad(
+                draft.origins[draft.span(unit)], (len(each.before), len(each.after)), constant_values=Origin.LEFT_OUT
+            )
+            for unit, each in enumerate(threadings)
+        ),
     )
 
 
@@ -68,7 +71,7 @@ def _chain_names(size: int) -> tuple[str, ...]:
     return tuple(islice(chain(ascii_uppercase, ascii_lowercase, digits, longer), size))
 
 
-def _chain(draft: Draft, unit: int, name: str, sequence: str) -> Chain:
+def _chain(draft: Draft, unit: int, name: str, threading: Threading) -> Chain:
     """The unit in the template's deposited frame, where the assembly's operators apply to it."""
     origins = draft.origins[draft.span(unit)]
     positions = np.flatnonzero(origins != Origin.LEFT_OUT).astype(np.int32)
@@ -79,10 +82,10 @@ def _chain(draft: Draft, unit: int, name: str, sequence: str) -> Chain:
         chain_id=name,
         auth_chain_id=name,
         kind="protein",
-        sequence=sequence,
+        sequence=threading.before + threading.sequence + threading.after,
         description="",
-        positions=positions,
-        auth_numbers=positions + 1,
+        positions=positions + len(threading.before),
+        auth_numbers=positions + len(threading.before) + 1,
         insertion_codes=np.full(len(positions), ord(" "), np.uint8),
         atom_starts=np.cumsum([0, *is_present.sum(axis=1)], dtype=np.int32),
         atom_names=atoms.astype(np.uint8),

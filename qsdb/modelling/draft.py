@@ -37,6 +37,8 @@ class Threading:
     chain: int  # index in the template's chains
     sequence: str
     mapping: np.ndarray  # (len(sequence),): position in the chain's deposited sequence, or -1
+    before: str = ""  # the residues of its protein that are not to be built
+    after: str = ""
 
 
 @dataclass(frozen=True, eq=False)

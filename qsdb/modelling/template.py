@@ -1,17 +1,18 @@
 """A template that a lookup found, as the builder takes it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
 from qsdb.modelling.draft import Threading
+from qsdb.modelling.loops import MAX_LOOP
 from qsdb.structure.model import Assembly, Chain, Structure
 from qsdb.templates.matching import Match, Subunit
+from qsdb.templates.regions import Region
 
 
 def matched_template(
-    structure: Structure, assembly_id: str, match: Match, sequences: Sequence[str]
+    structure: Structure, assembly_id: str, match: Match, region: Region
 ) -> tuple[list[Chain], Assembly, list[Threading]]:
     """The arguments of `build_model`: the matched copies, in the order of their sequences.
 
@@ -27,9 +28,20 @@ def matched_template(
         key = units[0].chain_index, *(unit.query_index for unit in units)
         if key not in index_of:
             index_of[key] = len(chains)
-            threadings += [Threading(len(chains), sequences[unit.query_index], unit.hit.mapping) for unit in units]
+            threadings += [_threading(len(chains), unit, region) for unit in units]
             chains.append(structure.chains[units[0].chain_index])
         indexes.append(index_of[key])
     operators = dict(zip(whole.copy_ids, whole.operators, strict=True))
     assembly = Assembly(whole.name, np.array(indexes, np.int32), np.array([operators[k] for k in roles]), tuple(roles))
     return chains, assembly, threadings
+
+
+def _threading(chain: int, unit: Subunit, region: Region) -> Threading:
+    """The unit's segment, with any short end of its sequence. The chains of a precursor end where they are cut."""
+    segment = region.segments[unit.query_index]
+    sequence, (start, end) = region.whole.sequences[segment.index], segment.span
+    if sum(each.index == segment.index for each in region.segments) == 1:
+        start = start if "X" in sequence[:start] or start > MAX_LOOP else 0
+        end = end if "X" in sequence[end:] or len(sequence) - end > MAX_LOOP else len(sequence)
+    mapping = np.pad(unit.hit.mapping, (segment.span.start - start, end - segment.span.end), constant_values=-1)
+    return Threading(chain, sequence[start:end], mapping, sequence[:start], sequence[end:])

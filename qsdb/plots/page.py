@@ -14,7 +14,8 @@ MAX_ROWS = 500
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 78rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: break-word }
-h1 { line-height: 1.2 } h2 { margin: 2.2rem 0 .3rem; font-size: 1.2rem } .lead { font-size: 1.15rem }
+h1 { line-height: 1.2 } h2 { margin: 2.2rem 0 .3rem; font-size: 1.2rem }
+.lead { font-size: 1.15rem; white-space: pre-line }
 img { max-width: 100% } .rows { overflow: auto; max-height: 36rem }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th { position: sticky; top: 0; background: #eef2f6; vertical-align: bottom }

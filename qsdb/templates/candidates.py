@@ -1,55 +1,99 @@
 """The first half of a lookup: from queries to the stored assemblies that may be their templates."""
 
-import os
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import polars as pl
 
-from qsdb.templates.hits import Hits, find_hits
+from qsdb.templates.hits import Hits, find_hits, with_repeats
+from qsdb.templates.motifs import MAX_MOTIF, find_motifs
 from qsdb.templates.prefilter import Library
-from qsdb.templates.query import Limits, Query
+from qsdb.templates.query import Limits, Query, is_peptide
 
 
 class Candidates(NamedTuple):
     """The stored assemblies that hold any of some sequences."""
 
     assemblies: pl.DataFrame  # one row each, with what is stored on it and on its entry
-    holders: Mapping[str, Sequence[str]]  # the ids of those that hold each sequence
+    holders: Mapping[str, Sequence[str]]  # the ids of those in which each sequence is a protein
+    peptide_holders: Mapping[str, Sequence[str]]  # and of those in which it is a peptide
 
 
-def search_queries(library: Library, queries: Sequence[Query], limits: Limits, jobs: int | None) -> list[list[Hits]]:
-    """The hits of each sequence of each query."""
-    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
-        pending = [
-            [pool.submit(_search, library, limits, query, k) for k in range(len(query.sequences))] for query in queries
-        ]
-    return [[each.result() for each in hits] for hits in pending]
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What the search found for one query."""
+
+    query: Query
+    hits: list[Hits]  # of each sequence, whatever the limits on identity, date and entries
+    holders: Mapping[str, Sequence[str]]  # the assemblies within those limits, of each stored sequence that has any
+    proteins: Collection[str]  # those of the sequences that are more than a peptide in one of them
+
+    def eligible(self, hits: Sequence[Hits], limits: Limits) -> set[str]:
+        """The assemblies with a chain among each of these hits, and none too close."""
+        having = [{key for stored in found for key in self.holders.get(stored, ())} for found in hits]
+        return set.intersection(*having) - _too_close(self.holders, hits, limits)
 
 
-def eligible(candidates: Candidates, query: Query, hits: list[Hits], limits: Limits) -> pl.DataFrame:
-    """The assemblies with a homologue of every query sequence, and none too close, of entries that are not excluded."""
-    having: list[set[str]] = []
-    too_close: set[str] = set()
-    for found in hits:
-        having.append({key for sequence in found for key in candidates.holders[sequence]})
-        for sequence, parts in found.items():
-            if any(hit.identity > limits.max_identity for hit in parts):
-                too_close.update(candidates.holders[sequence])
-    kept = set.intersection(*having) - too_close
-    return candidates.assemblies.filter(pl.col("assembly_id").is_in(kept), ~pl.col("entry_id").is_in(query.excluded))
+def start_search(pool: Executor, library: Library, query: Query, limits: Limits) -> list[Future[Hits]]:
+    """The hits of each sequence, to come."""
+    return [pool.submit(_search, library, limits, query, index) for index in range(len(query.sequences))]
+
+
+def with_motifs(query: Query, hits: list[Hits], beside: Sequence[Collection[str]], limits: Limits) -> list[Hits]:
+    """Add peptides and motifs. `beside` has, for each sequence, the stored ones in the assemblies of its homologues."""
+    extended = []
+    for index, sequence in enumerate(query.sequences):
+        partners = set().union(*beside[:index], *beside[index + 1 :]) - hits[index].keys()
+        extended.append(hits[index] | _within(find_motifs(sequence, sorted(partners)), limits))
+    return extended
+
+
+def longest_partner(query: Query) -> int | None:
+    """The length of the longest stored sequence in which `with_motifs` can find anything, if there is a bound."""
+    return None if min(map(len, query.sequences)) <= MAX_MOTIF else MAX_MOTIF
+
+
+def make_findings(candidates: Candidates, query: Query, hits: list[Hits], limits: Limits) -> Findings:
+    """A peptide is a template only as the partner of another sequence."""
+    held = {stored: [*candidates.holders[stored]] for found in hits for stored in found}
+    if len(query.sequences) > 1:
+        for stored, own in held.items():
+            own += candidates.peptide_holders[stored]
+    barred = _too_close(held, hits, limits)
+    if query.excluded:
+        barred.update(candidates.assemblies.filter(pl.col("entry_id").is_in(query.excluded))["assembly_id"])
+    holders = {stored: kept for stored, own in held.items() if (kept := [key for key in own if key not in barred])}
+    proteins = {stored for stored in holders if not barred.issuperset(candidates.holders[stored])}
+    return Findings(query, hits, holders, proteins)
+
+
+def _too_close(holders: Mapping[str, Sequence[str]], hits: Sequence[Hits], limits: Limits) -> set[str]:
+    return {
+        key
+        for found in hits
+        for stored, parts in found.items()
+        if any(hit.identity > limits.max_identity for hit in parts)
+        for key in holders.get(stored, ())
+    }
 
 
 def _search(library: Library, limits: Limits, query: Query, index: int) -> Hits:
-    profile = None
+    sequence, profile = query.sequences[index], None
+    if is_peptide(sequence):
+        return {}
     if query.alignments and (alignment := query.alignments[index]):
         from qsdb.evolution.search import build_profile
 
         profile = build_profile(alignment)
-    found = find_hits(query.sequences[index], library, profile=profile, e_value=limits.e_value)
+    found = find_hits(sequence, library, profile=profile, e_value=limits.e_value)
+    return _within(with_repeats(sequence, found, len(library.sequences), limits.e_value), limits)
+
+
+def _within(hits: Hits, limits: Limits) -> Hits:
     kept = {
-        sequence: [hit for hit in parts if hit.coverage >= limits.min_coverage and hit.identity >= limits.min_identity]
-        for sequence, parts in found.items()
+        stored: [hit for hit in parts if hit.coverage >= limits.min_coverage and hit.identity >= limits.min_identity]
+        for stored, parts in hits.items()
     }
-    return {sequence: parts for sequence, parts in kept.items() if parts}
+    return {stored: parts for stored, parts in kept.items() if parts}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,10 @@ from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import Background, Builder, Pipeline
 
 from qsdb.sequence.alphabet import BLOSUM62, LETTERS, UNKNOWN, encode
-from qsdb.templates.prefilter import Library, candidates
+from qsdb.templates.prefilter import Library, candidates, make_library
 
 E_VALUE = 1e-3
+MIN_REPEAT = 25  # residues
 
 _AMINO = Alphabet.amino()
 _HMMER_ORDER = [_AMINO.symbols.index(letter) for letter in LETTERS]
@@ -34,6 +35,12 @@ class Hit:
     @cached_property
     def aligned(self) -> int:
         return int(np.count_nonzero(self.mapping >= 0))
+
+    @cached_property
+    def ends(self) -> tuple[int, int]:
+        """The first aligned position of the query, and that after the last."""
+        own = np.flatnonzero(self.mapping >= 0)
+        return int(own[0]), int(own[-1]) + 1
 
     @property
     def identity(self) -> float:
@@ -74,6 +81,37 @@ def find_hits(
     if query not in hits and query not in known and query in library.sequences:
         hits[query] = [Hit(np.arange(len(query), dtype=np.int32), len(query), len(query), 2.0 * len(query), 0.0)]
     return hits
+
+
+def with_repeats(query: str, hits: Hits, size: int, e_value: float) -> Hits:
+    """HMMER aligns a stored residue once, so a repeat of the query's may have no hit: search what is left again.
+
+    `size` is that of the library that the `hits` are from.
+    """
+    is_free = np.ones(len(query), bool)
+    for parts in hits.values():
+        for hit in parts:
+            is_free &= hit.mapping < 0
+    hits, pending = dict(hits), runs(is_free, MIN_REPEAT) if hits else []
+    library = make_library(list(hits))
+    while pending:
+        start, end = pending.pop()
+        scale = size / len(library.sequences)
+        is_free = np.ones(end - start, bool)
+        for stored, parts in find_hits(query[start:end], library, e_value=e_value / scale).items():
+            for hit in parts:
+                is_free &= hit.mapping < 0
+                mapping = np.pad(hit.mapping, (start, len(query) - end), constant_values=-1)
+                hits[stored] = [*hits[stored], replace(hit, mapping=mapping, e_value=hit.e_value * scale)]
+        if not is_free.all():
+            pending += [(start + first, start + last) for first, last in runs(is_free, MIN_REPEAT)]
+    return hits
+
+
+def runs(mask: np.ndarray, shortest: int) -> list[tuple[int, int]]:
+    """The start and end of each stretch that is true, as in a slice."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return [(start, end) for start, end in edges if end - start >= shortest]
 
 
 def mask_tags(sequence: str) -> str:

@@ -1,36 +1,29 @@
-"""The second half of a lookup: from candidate assemblies to clustered templates and their consensus."""
+"""The second half of a lookup: from candidate assemblies to the clustered templates of each region, and their votes."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from qsdb.scoring.graph import Graph
-from qsdb.structure.composition import oligomeric_state, stoichiometry
+from qsdb.structure.composition import oligomeric_state
 from qsdb.structure.contacts import Interface, find_contacts
 from qsdb.structure.model import IDENTITY, Chain
+from qsdb.templates.candidates import Findings
 from qsdb.templates.geometry import cluster_geometries, score_table
-from qsdb.templates.hits import Hits
 from qsdb.templates.matching import Match, match_assembly
 from qsdb.templates.query import Query
+from qsdb.templates.regions import Region
 from qsdb.templates.votes import count_votes
 
-COLUMNS = (
-    *("assembly_id", "identity", "coverage", "chain_count", "oligomeric_state", "stoichiometry", "geometry"),
-    *("consensus_state", "consensus_stoichiometry", "consensus_geometry", "predicted_qs"),
-    *("support", "stoichiometry_support", "entries", "crystal_forms", "sequence_clusters"),
-    *("e_value", "chains", "other_chains", "assembly_stoichiometry", "symmetry", "is_author"),
-    *("entry_id", "cluster_id", "crystal_form", "method", "resolution", "release_date", "title"),
-)
-
-_MATCH_SCHEMA = pl.Schema(
+MATCH_SCHEMA = pl.Schema(
     {
         "identity": pl.Float64,
-        "coverage": pl.Float64,
+        "coverage": pl.Float64,  # of the region
         "e_value": pl.Float64,
         "chain_count": pl.Int64,
         "other_chains": pl.Int64,
@@ -41,67 +34,93 @@ _MATCH_SCHEMA = pl.Schema(
 )
 
 
+class Matched(NamedTuple):
+    """The templates of a region, the closest in sequence first."""
+
+    region: Region
+    templates: pl.DataFrame  # MATCH_SCHEMA, and what is stored on each
+    matches: list[Match]
+
+    @property
+    def precedence(self) -> tuple[Any, ...]:
+        """The least is the best covered: it has the most sequences, then the most residues under a close template."""
+        covered = (self.templates["coverage"].to_numpy() * np.sqrt(self.templates["identity"].to_numpy())).max()
+        places = [(each.index, each.span) for each in self.region.segments]
+        return -len(self.region.indexes), -covered * sum(span.length for _, span in places), places
+
+
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    query: Query
-    templates: pl.DataFrame  # COLUMNS, the closest in sequence first; `predicted_qs` is the ranker's to fill
-    matches: list[Match]  # one for each of those rows
-    hits: list[Hits] = field(repr=False)  # of each query sequence, whatever the limits on identity, date and entries
+    """The templates of one region."""
+
+    region: Region = field(repr=False)
+    templates: pl.DataFrame  # as in Matched, with geometries and votes
+    matches: list[Match] = field(repr=False)  # one for each of those rows
+
+    @property
+    def query(self) -> Query:
+        return self.region.query
 
     def scores_to(self, match: Match) -> np.ndarray:
-        """Each template's QS-score to another assembly, in the query's numbering."""
+        """Each template's QS-score to another assembly, in the region's numbering."""
         return score_table([each.graph for each in self.matches], [match.graph])[:, 0]
 
 
-def look_up(
-    query: Query,
-    hits: list[Hits],
-    assemblies: pl.DataFrame,
-    graphs: Mapping[str, Graph],
-    fusions: Mapping[str, Sequence[Chain]],
-    threshold: float,
-) -> Lookup:
-    """Those of the assemblies that are templates, in geometries cut at a QS-score of `threshold`.
+class Answer(NamedTuple):
+    findings: Findings
+    lookups: list[Lookup]  # one for each region with a template, the best covered first
+
+    @property
+    def entry_ids(self) -> set[str]:
+        return {key for lookup in self.lookups for key in lookup.templates["entry_id"].to_list()}
+
+
+def match_region(
+    region: Region, assemblies: pl.DataFrame, graphs: Mapping[str, Graph], fusions: Mapping[str, Sequence[Chain]]
+) -> Matched:
+    """Those of the assemblies that are templates.
 
     `graphs` are by assembly id. `fusions` has the chains of each entry that holds one of the hits' `fused_sequences`.
     """
     found = []
-    for index, row in enumerate(assemblies.iter_rows(named=True)):
-        if match := match_query(query, hits, graphs[row["assembly_id"]], fusions.get(row["entry_id"], ())):
-            facts = _describe(match, row["assembly_chain_count"])
+    known = assemblies.select("assembly_id", "entry_id", "is_author", "resolution")
+    for index, row in enumerate(known.iter_rows(named=True)):
+        graph, contacts = graphs[row["assembly_id"]], own_contacts(fusions.get(row["entry_id"], ()))
+        if match := match_assembly(graph, region.query.sequences, region.hits, contacts):
+            facts = _describe(region, match, graph)
             found.append((_closest_first(row | facts), index, facts, match))
     found.sort(key=lambda item: item[0])
-    matches = [match for *_, match in found]
-    own = pl.DataFrame([facts for _, _, facts, _ in found], _MATCH_SCHEMA)
-    templates = own.hstack(assemblies.select(pl.all().gather([index for _, index, _, _ in found]))).with_columns(
-        geometry=_geometries(own["stoichiometry"].to_list(), matches, threshold),
-        predicted_qs=pl.lit(None, pl.Float64),
-    )
-    return Lookup(query, count_votes(templates).select(COLUMNS), matches, hits)
+    own = pl.DataFrame([facts for _, _, facts, _ in found], MATCH_SCHEMA)
+    stored = assemblies[[index for _, index, _, _ in found]] if found else assemblies.clear()
+    return Matched(region, own.hstack(stored), [match for *_, match in found])
 
 
-def match_query(query: Query, hits: list[Hits], graph: Graph, chains: Sequence[Chain]) -> Match | None:
-    """One assembly as a template. Its entry's `chains` are read only where one of them fuses query sequences."""
-
-    @cache
-    def own_contacts(index: int) -> Interface:
-        return Interface(index, index, IDENTITY, *find_contacts(chains[index], chains[index], IDENTITY))
-
-    return match_assembly(graph, query.sequences, hits, own_contacts)
+def look_up(matched: Matched, threshold: float) -> Lookup:
+    """Cut the templates into geometries at a QS-score of `threshold`, and let them vote."""
+    region, templates, matches = matched
+    geometries = _geometries(templates["stoichiometry"].to_list(), matches, threshold)
+    return Lookup(region, count_votes(templates.hstack([pl.Series("geometry", geometries)])), matches)
 
 
-def _describe(match: Match, assembly_chain_count: int) -> dict[str, Any]:
-    hits, types = match.best_hits(), match.graph.types
+def own_contacts(chains: Sequence[Chain]) -> Callable[[int], Interface]:
+    """Each chain's contacts with itself, found when they are first asked for."""
+    return cache(lambda k: Interface(k, k, IDENTITY, *find_contacts(chains[k], chains[k], IDENTITY)))
+
+
+def _describe(region: Region, match: Match, graph: Graph) -> dict[str, Any]:
+    hits, types = [unit.hit for unit in match.best_subunits], match.graph.types
     aligned = sum(hit.aligned for hit in hits)
     copies = [[unit.copy_id for unit in match.subunits if unit.query_index == k] for k in range(len(hits))]
+    kept = set(match.graph.copy_ids)
+    others = (chain for chain, name in zip(graph.copies.tolist(), graph.copy_ids, strict=True) if name not in kept)
     return {
         "identity": sum(hit.identical for hit in hits) / aligned,
         "coverage": aligned / sum(len(hit.mapping) for hit in hits),
         "e_value": max(hit.e_value for hit in hits),
         "chain_count": len(types),
-        "other_chains": assembly_chain_count - len(set(match.graph.copy_ids)),
+        "other_chains": sum(graph.members[chain].is_protein for chain in others),
         "oligomeric_state": oligomeric_state(types),
-        "stoichiometry": stoichiometry(types, is_helical=match.graph.is_helical),
+        "stoichiometry": region.stoichiometry(types, is_helical=match.graph.is_helical),
         "chains": " ".join(map(",".join, copies)),
     }
 

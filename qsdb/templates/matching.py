@@ -1,11 +1,13 @@
 """Which chains of an assembly stand for which query sequences, by the three rules of Bertoni et al. 2017.
 
-Every query sequence has a homologous chain, no two use overlapping parts of one chain, and the chains are connected.
+Every query sequence has a homologous chain, no two use overlapping parts of one chain, and the chains are connected:
+by contacts, or through a nucleic acid.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +34,21 @@ class Subunit(NamedTuple):
 class Match:
     subunits: list[Subunit]
     graph: Graph  # of the subunits in that order, with the query's sequences and numbering
+    neighbours: list[int]  # the indexes of the other chains that touch them
 
-    def best_hits(self) -> list[Hit]:
+    @cached_property
+    def best_subunits(self) -> list[Subunit]:
         """For each query sequence."""
-        best = {unit.query_index: unit.hit for unit in sorted(self.subunits, key=lambda unit: unit.hit.bits)}
+        best = {unit.query_index: unit for unit in sorted(self.subunits, key=lambda unit: unit.hit.bits)}
         return [best[index] for index in range(len(best))]
+
+
+class _Layout(NamedTuple):
+    units: list[Subunit]
+    member_of: list[int]  # for each unit, a number that those of one chain and one hit share
+    interfaces: list[Interface]
+    edges: list[tuple[int, int, int]]
+    pieces: list[list[int]]  # the units that are connected
 
 
 def match_assembly(
@@ -46,22 +58,11 @@ def match_assembly(
 
     `own_contacts` gives a chain's contacts with itself, and is called only for a chain that fuses query sequences.
     """
-    options = {chain: _options(member.sequence, hits) for chain, member in graph.members.items()}
-    roles = _assign(graph, options, len(sequences))
-    if roles is None:
+    units, member_of, interfaces, edges, pieces = _lay_out(graph, hits, own_contacts)
+    complete = [piece for piece in pieces if len({units[k].query_index for k in piece}) == len(sequences)]
+    if not complete:
         return None
-    chains = graph.copies.tolist()
-    units = [
-        Subunit(graph.copy_ids[copy], chains[copy], query, hit)
-        for copy, role in enumerate(roles)
-        for query, hit in role.items()
-    ]
-    members: dict[tuple[int, Hit], int] = {}
-    member_of = [members.setdefault((unit.chain_index, unit.hit), len(members)) for unit in units]
-    interfaces, edges = _subunit_edges(graph, roles, member_of, own_contacts)
-    kept = _largest_complete_piece(units, edges, len(sequences))
-    if not kept:
-        return None
+    kept = max(complete, key=lambda piece: (len(piece), sum(units[k].hit.bits for k in piece)))
     place = {node: index for index, node in enumerate(kept)}
     renumbered = {}
     for member, unit in {member_of[k]: units[k] for k in kept}.items():
@@ -79,13 +80,41 @@ def match_assembly(
             has_screw=graph.has_screw,
             is_helical=graph.is_helical and len(kept) > len(sequences),
         ),
+        _neighbours(graph, {units[k].copy_id for k in kept}),
     )
+
+
+def held_together(graph: Graph, hits: Sequence[Hits], own_contacts: Callable[[int], Interface]) -> list[set[int]]:
+    """The query sequences in each connected piece of an assembly, which need not have them all."""
+    layout = _lay_out(graph, hits, own_contacts)
+    return [{layout.units[k].query_index for k in piece} for piece in layout.pieces]
 
 
 def fused_sequences(hits: Sequence[Hits]) -> set[str]:
     """The deposited sequences that can hold several query sequences side by side."""
     counts = Counter(sequence for found in hits for sequence in found)
     return {sequence for sequence, count in counts.items() if count > 1 and len(_claims(_options(sequence, hits))) > 1}
+
+
+def _lay_out(graph: Graph, hits: Sequence[Hits], own_contacts: Callable[[int], Interface]) -> _Layout:
+    options = {
+        chain: _options(member.sequence, hits) if member.is_protein or len(hits) > 1 and not member.is_nucleic else {}
+        for chain, member in graph.members.items()
+    }
+    roles, chains = _assign(graph, options, len(hits)), graph.copies.tolist()
+    units = [
+        Subunit(graph.copy_ids[copy], chains[copy], query, hit)
+        for copy, role in enumerate(roles)
+        for query, hit in role.items()
+    ]
+    members: dict[tuple[int, Hit], int] = {}
+    member_of = [members.setdefault((unit.chain_index, unit.hit), len(members)) for unit in units]
+    interfaces, edges = _subunit_edges(graph, roles, member_of, own_contacts)
+    links = [edge[:2] for edge in edges] + _nucleic_links(graph, roles)
+    pieces = defaultdict(list)
+    for node, label in enumerate(components(np.array(links), len(units) + len(chains))[: len(units)].tolist()):
+        pieces[label].append(node)
+    return _Layout(units, member_of, interfaces, edges, list(pieces.values()))
 
 
 def _options(sequence: str, hits: Sequence[Hits]) -> dict[int, list[Hit]]:
@@ -118,17 +147,35 @@ def _subunit_edges(
     return interfaces, edges
 
 
-def _largest_complete_piece(units: list[Subunit], edges: list[tuple[int, int, int]], count: int) -> list[int]:
-    """The most subunits that are connected and stand for all `count` query sequences; none if no piece does."""
-    pieces = defaultdict(list)
-    for node, label in enumerate(components(np.array([edge[:2] for edge in edges]), len(units)).tolist()):
-        pieces[label].append(node)
-    complete = [piece for piece in pieces.values() if len({units[k].query_index for k in piece}) == count]
-    return max(complete, key=lambda piece: (len(piece), sum(units[k].hit.bits for k in piece)), default=[])
+def _nucleic_links(graph: Graph, roles: list[dict[int, Hit]]) -> list[tuple[int, int]]:
+    """From each strand to the strands and the aligned residues that touch it. Strands follow the subunits."""
+    is_nucleic = [graph.members[chain].is_nucleic for chain in graph.copies.tolist()]
+    if not any(is_nucleic):
+        return []
+    firsts = np.cumsum([0, *map(len, roles)]).tolist()
+    links = []
+    for a, b, index in graph.edges.tolist():
+        if is_nucleic[a] and is_nucleic[b]:
+            links.append((firsts[-1] + a, firsts[-1] + b))
+        elif is_nucleic[a] or is_nucleic[b]:
+            contacts = graph.interfaces[index]
+            copy, strand, touching = (b, a, contacts.positions_b) if is_nucleic[a] else (a, b, contacts.positions_a)
+            for node, hit in enumerate(roles[copy].values(), firsts[copy]):
+                if (hit.inverse[touching] >= 0).any():
+                    links.append((node, firsts[-1] + strand))
+    return links
 
 
-def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) -> list[dict[int, Hit]] | None:
-    """For each copy, the hit of each query sequence that it stands for."""
+def _neighbours(graph: Graph, copy_ids: set[str]) -> list[int]:
+    if len(copy_ids) == len(graph.copy_ids):
+        return []
+    ends = graph.edges[:, :2]
+    is_inside = np.array([copy_id in copy_ids for copy_id in graph.copy_ids])[ends]
+    return sorted(set(graph.copies[ends[~is_inside & is_inside[:, ::-1]]].tolist()))
+
+
+def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) -> list[dict[int, Hit]]:
+    """For each copy, the hit of each query sequence that it stands for. A sequence may be left with no copy."""
     chains, types = graph.copies.tolist(), graph.types.tolist()
     claims = {chain: _claims(found) for chain, found in options.items()}
     roles = [dict(claims[chain]) for chain in chains]
@@ -143,14 +190,12 @@ def _assign(graph: Graph, options: dict[int, dict[int, list[Hit]]], count: int) 
                 left = {other for k, role in enumerate(roles) if k not in given for other in role}
                 if given and all(left.issuperset(roles[k]) for k in given):
                     offers.append((is_whole, options[chains[given[0]]][query][0].bits, given))
-        if not offers:
-            return None
-        for copy in max(offers)[2]:
+        for copy in max(offers)[2] if offers else ():
             roles[copy] = {query: options[chains[copy]][query][0]}
     for query in range(count):
-        best = max((role[query] for role in roles if query in role), key=lambda hit: hit.bits)
+        best = max((role[query] for role in roles if query in role), key=lambda hit: hit.bits, default=None)
         for role in roles:
-            if (hit := role.get(query)) and hit is not best:
+            if best and (hit := role.get(query)) and hit is not best:
                 is_same_part = 2 * np.count_nonzero((hit.mapping >= 0) & (best.mapping >= 0)) >= hit.aligned
                 if not is_same_part or hit.bits / hit.aligned < PARALOGUE_SHARE * best.bits / best.aligned:
                     del role[query]

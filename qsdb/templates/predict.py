@@ -1,5 +1,7 @@
 """Predicting the QS-score that a model on each template would reach."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 import polars as pl
 
@@ -14,29 +16,45 @@ _COVERAGE_SLACK = 0.05
 _VALUE = pl.col("value")
 
 
-def predicted_scores(ranker: Ranker, lookup: Lookup, described: Described) -> np.ndarray:
-    """One value for each template.
+def predicted_scores(ranker: Ranker, lookups: Sequence[Lookup], described: Iterable[Described]) -> list[np.ndarray]:
+    """For each lookup, one value for each template."""
+    if not lookups:
+        return []
+    rows, tables = zip(*((each.rows, each.table(ranker.predictor)) for each in described), strict=True)
+    numbers = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
+    predicted = ranker.predict(pl.concat(tables, rechunk=True).with_columns(lookup=numbers))
+    scores = []
+    for number, lookup in enumerate(lookups):
+        values = fill_undescribed(lookup.templates["geometry"].to_numpy(), rows[number], predicted[numbers == number])
+        scores.append(credit_own_structures(lookup.templates, values).round(4))
+    return scores
 
-    Of very many templates, those that are not described take the lowest value of the closer ones of their geometry.
-    """
-    values = np.full(len(lookup.templates), np.nan)
-    values[described.rows] = ranker.predict(described.table(ranker.predictor).with_columns(lookup=0))
-    rows = lookup.templates.with_columns(value=pl.Series(values, nan_to_null=True))
-    rows = rows.with_columns(_VALUE.fill_null(_VALUE.cum_min().forward_fill()).over("geometry"))
-    return credit_own_structures(rows)["value"].round(4).to_numpy()
+
+def fill_undescribed(geometries: np.ndarray, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Templates that are not described take the lowest value of the closer ones of their geometry."""
+    values = np.full(len(geometries), np.nan)
+    values[rows] = predicted
+    for geometry in np.unique(geometries[np.isnan(values)]):
+        own = values[geometries == geometry]
+        values[geometries == geometry] = np.where(np.isnan(own), np.fmin.accumulate(own), own)
+    return values
 
 
-def credit_own_structures(templates: pl.DataFrame) -> pl.DataFrame:
-    """Raise the `value` of templates that are the query's own protein, which no ranker has been trained on.
+def credit_own_structures(templates: pl.DataFrame, values: np.ndarray) -> np.ndarray:
+    """Raise the values of templates that are the query's own protein, which no ranker has been trained on.
 
     Each gets at least its geometry's share of the protein's own crystal forms. Then those of one geometry rise together
     until no homologue of that geometry beats them all.
     """
+    if not (templates["identity"] > MAX_IDENTITY).any():
+        return values
     is_own, coverage = pl.col("identity") > MAX_IDENTITY, pl.col("coverage")
     own_voice = is_own * (1 + pl.col("is_author")) * voice(closeness=0)
     share = pl.col("voice").sum().over("geometry") / pl.col("voice").sum()
     floor = pl.when(is_own).then(DEPOSITED_ACCURACY * coverage * share)
-    floored = templates.with_columns(voice=own_voice).with_columns(pl.max_horizontal(_VALUE, floor))
+    floored = (
+        templates.lazy().with_columns(voice=own_voice, value=values).with_columns(pl.max_horizontal(_VALUE, floor))
+    )
     is_whole = is_own & (coverage >= coverage.max() - _COVERAGE_SLACK)
     lifted = pl.when(is_whole).then(_VALUE + _VALUE.max() - _VALUE.filter(is_whole).max()).otherwise(_VALUE)
-    return floored.with_columns(lifted.over("geometry"))
+    return floored.select(lifted.over("geometry")).collect().to_series().to_numpy()

@@ -14,8 +14,8 @@ from qsdb.sequence.alphabet import LETTERS, UNKNOWN
 LANES = 64  # diagonals in the widest vector register
 UNITS_PER_BIT = 3
 PASS_RATE = 0.1  # of unrelated sequences
+KARLIN_K = 0.13
 
-_KARLIN_K = 0.13
 _FLOOR, _CEILING = -128, 127  # sums saturate in a byte, whose lowest value stands for 0
 _STRIDE = 8  # residues that a sum passes while it is in a register
 # Unlike `encode`, this makes the lower-case residues of a D-protein unknown.
@@ -38,7 +38,7 @@ def make_library(sequences: Sequence[str]) -> Library:
 
 def candidates(bits: np.ndarray, library: Library) -> np.ndarray:
     """The indexes of the sequences whose best segment against (L, 20) log-odds is unlikely by chance."""
-    needed = np.log2(_KARLIN_K * len(bits) * library.lengths.clip(1) / PASS_RATE)
+    needed = np.log2(KARLIN_K * len(bits) * library.lengths.clip(1) / PASS_RATE)
     scores = np.rint(bits * UNITS_PER_BIT).clip(-100, 100).astype(np.int8)
     return np.flatnonzero(best_segments(scores, library) >= needed * UNITS_PER_BIT)
 

@@ -5,9 +5,8 @@ from datetime import date
 
 from qsdb.evolution.alignment import Alignment
 from qsdb.scoring import DEFAULT_THRESHOLD
+from qsdb.structure.model import MIN_LENGTH
 from qsdb.templates.hits import E_VALUE
-
-MIN_COVERAGE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +21,16 @@ class Query:
 class Limits:
     max_identity: float = 1.0  # of every query sequence to every chain
     min_identity: float = 0.0
-    min_coverage: float = MIN_COVERAGE  # of every query sequence
+    min_coverage: float = 0.0  # of a whole query sequence
     e_value: float = E_VALUE
     released_before: date | None = None
     threshold: float = DEFAULT_THRESHOLD
+
+
+def known_length(sequence: str) -> int:
+    return len(sequence) - sequence.count("X")
+
+
+def is_peptide(sequence: str) -> bool:
+    """Too short to be looked up but as the partner of a protein."""
+    return known_length(sequence) < MIN_LENGTH

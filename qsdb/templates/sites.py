@@ -82,19 +82,21 @@ class Details(NamedTuple):
 
     chains: Mapping[tuple[str, int], SiteChain]  # of the sites, by entry id and chain index
     neighbours: pl.DataFrame  # a row for each interface of each site, in its assembly or its lattice
-    groups: pl.DataFrame  # the `group_id` of each recurring interface of each `entry_id` among the lattices
+    groups: (
+        pl.DataFrame
+    )  # the `group_id` of each recurring interface of each `entry_id`, those of the lattices among them
     coordinates: Mapping[str, Sequence[Chain]]  # of the entries of the folds
 
 
 def make_sites(shortlist: Shortlist, details: Details) -> list[list[Site]]:
     """For each template, a site for each query sequence. That of a chain that was not measured holds zeros."""
-    burials = np.zeros((len(shortlist.sites), max(len(chain.sequence) for chain in details.chains.values())))
+    units = [
+        match.subunits[k] for match, own in zip(shortlist.matches, shortlist.representatives, strict=True) for k in own
+    ]
+    burials = np.zeros((len(shortlist.sites), max(unit.hit.length for unit in units)))
     cells = details.neighbours.select("site", "positions", "buried").drop_nulls()
     cells = cells.explode("positions", "buried").drop_nulls()
     np.add.at(burials, (cells["site"].to_numpy(), cells["positions"].to_numpy()), cells["buried"].to_numpy())
-    units = (
-        match.subunits[k] for match, own in zip(shortlist.matches, shortlist.representatives, strict=True) for k in own
-    )
     sites: list[list[Site]] = [[] for _ in shortlist.matches]
     for (row, entry_id), unit, buried in zip(shortlist.sites["row", "entry_id"].rows(), units, burials, strict=True):
         sequence, positions, states, areas = details.chains[entry_id, unit.chain_index]

@@ -61,6 +61,18 @@ def test_the_green_thread_follows_the_prediction(sample_db, glua3):
         assert set(rows["assembly_id"]) <= {text.get_text() for text in axes.texts}
 
 
+def test_templates_lie_where_they_align_under_the_support_of_the_text(sample_db, sample_structure):
+    ubiquitin, protease = (sample_structure(each).chains[0].sequence for each in ("1ubi", "4e43"))
+    made = qsdb.report(ubiquitin + protease, db=sample_db)
+    axes = made.figures["tree"].axes[0]
+    bars = {each.get_label(): each.get_paths()[0].get_extents() for each in axes.collections}
+    assert bars["1ubi-1"].x1 == pytest.approx(bars["4e43-1"].x0)
+    assert bars["1ubi-1"].width / bars["4e43-1"].width == pytest.approx(76 / 99)
+    support = made.tables["structures"]["stoichiometry_support"][0]
+    assert f"A2, with {support:.0%} support" in made.lead
+    assert f"A2 ({support:.0%})" in [text.get_text() for text in axes.texts]
+
+
 def test_pictures(sample_db, tmp_path):
     qsdb.report("3o21", db=sample_db, output=tmp_path / "a.png", plots=tmp_path / "plots")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -33,6 +33,17 @@ def test_a_heteromer_on_a_chosen_template(sample_db, sample_structure, tmp_path)
     assert [chain.sequence for chain in read_structure(tmp_path / "out.PDB").chains] == sequences
 
 
+def test_a_region_is_built_in_the_numbering_of_its_sequence(cli, sample_db, sample_structure, protease, tmp_path):
+    sequence = sample_structure("1ubi").chains[0].sequence + "GS" * 20 + protease
+    run = cli("model", sequence, "-o", tmp_path / "a.cif", "--db", sample_db, "--format", "json")
+    (row,) = json.loads(run.out)
+    assert (row["region_ranges"], row["stoichiometry"], row["left_out_ranges"]) == ("A:117-215", "A2", "A:1-116")
+    assert "--region builds another: 2 (A:1-76)" in run.err
+    chain = read_structure(tmp_path / "a.cif").chains[0]
+    assert chain.sequence == sequence and chain.auth_numbers.tolist() == list(range(117, 216))
+    assert qsdb.model(sequence, tmp_path / "b.cif", db=sample_db, region=2)["template"][0] == "1ubi-1"
+
+
 def test_a_homodimer_can_stand_for_a_heterodimer(sample_db, sample_structure, tmp_path):
     first = sample_structure("1a8o").chains[0].sequence
     sequences = [first, first[:20] + "AAA" + first[23:50] + "GG" + first[50:]]
@@ -48,6 +59,7 @@ def test_a_homodimer_can_stand_for_a_heterodimer(sample_db, sample_structure, tm
         ({"template": "1ubi"}, "not among the templates"),
         ({"template": "9zzz"}, "has no entry"),
         ({"stoichiometry": "A3"}, "there are: A2"),
+        ({"region": 2}, "it has: 1 .A:1-99."),
         ({"output": "out.txt"}, ".cif or .pdb"),
     ],
 )

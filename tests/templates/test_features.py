@@ -9,18 +9,18 @@ from qsdb.interface.surface import buried_areas, chain_surface
 from qsdb.learning.ranker.network import Example, accuracy, train_predictor
 from qsdb.sequence.alphabet import encode
 from qsdb.structure.secondary import secondary_structure
-from qsdb.templates import description, predict
+from qsdb.templates import description
 from qsdb.templates.features import sequence_features
 from qsdb.templates.footprints import Site, make_footprints
 from qsdb.templates.predictor import Predictor, make_profile
-from qsdb.templates.query import Limits, Query
-from qsdb.templates.ranker import load_ranker
+from qsdb.templates.query import Query
+from qsdb.templates.ranker import MAX_IDENTITY, load_ranker
 
 
 def described(db, sequences, limits=None, **options):
     database = qsdb.open(db)
-    (lookup,) = find_templates(database, [Query(tuple(sequences), **options)], limits)
-    found = describe_templates(database, lookup)
+    (lookup,) = next(find_templates(database, [Query(tuple(sequences), **options)], limits)).lookups
+    (found,) = describe_templates(database, [lookup])
     return lookup, found, found.table(load_ranker().predictor)
 
 
@@ -77,10 +77,12 @@ def test_a_database_without_interfaces_is_still_ranked(tmp_path, sample_file, sa
 
 def test_templates_past_the_bound_follow_their_geometry(sample_db, sample_structure, monkeypatch):
     monkeypatch.setattr(description, "MAX_DESCRIBED", 1)
-    monkeypatch.setattr(predict, "credit_own_structures", lambda rows: rows)  # which goes by coverage
-    lookup, found, _ = described(sample_db, [sample_structure("3o21").chains[0].sequence], Limits())
+    residues = list(sample_structure("3o21").chains[0].sequence)
+    residues[::8] = "A" * len(residues[::8])  # a homologue of every template, so that none is credited as its own
+    lookup, found, _ = described(sample_db, ["".join(residues)])
+    assert lookup.templates["identity"].max() < MAX_IDENTITY
     assert len(found.rows) == lookup.templates["geometry"].n_unique() < len(lookup.templates)
-    rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), lookup))
+    rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), [lookup], load_ranker())[0])
     assert rows["predicted_qs"].is_between(0, 1).all()
     assert (rows.group_by("geometry").agg(pl.col("predicted_qs").n_unique())["predicted_qs"] == 1).all()
 

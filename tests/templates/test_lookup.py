@@ -12,16 +12,6 @@ STRANGER = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFE
 
 
 @pytest.fixture(scope="module")
-def database(sample_db):
-    return qsdb.open(sample_db)
-
-
-@pytest.fixture(scope="module")
-def chains(sample_structure):
-    return lambda id: list(dict.fromkeys(c.sequence for c in sample_structure(id).chains if c.kind == "protein"))
-
-
-@pytest.fixture(scope="module")
 def soaks(tmp_path_factory, sample_file):
     """A dimer in four entries of one crystal form and one of another, and one entry that calls it a monomer."""
     folder = tmp_path_factory.mktemp("soaks")
@@ -68,10 +58,9 @@ def test_limits_apply_before_the_vote(database, chains):
 
 
 def test_an_excluded_entry_can_be_scored_against_the_templates(database, chains):
-    (lookup,) = find_templates(database, [Query(tuple(chains("3o21")), excluded=frozenset(["3o21"]))])
-    scores = dict(
-        zip(lookup.templates["assembly_id"], lookup.scores_to(match_stored(database, lookup, "3o21-2")), strict=True)
-    )
+    (lookup,) = next(find_templates(database, [Query(tuple(chains("3o21")), excluded=frozenset(["3o21"]))])).lookups
+    (native,) = match_stored(database, [lookup], ["3o21-2"])
+    scores = dict(zip(lookup.templates["assembly_id"], lookup.scores_to(native), strict=True))
     assert "3o21-1" not in scores
     assert scores["6flr-1"] == pytest.approx(qsdb.score("3o21-2", "6flr-1", db=database)["qs_global"].item())
 
@@ -172,7 +161,7 @@ def test_bad_queries(cli, database, tmp_path, text, options, message):
 def test_no_hits_says_why(cli, database, chains):
     run = cli("templates", STRANGER, "--db", database.path, "--format", "json")
     assert json.loads(run.out) == [] and "no templates" in run.err
-    assert "--batch" in cli("templates", f"{chains('1ubi')[0]}:{chains('4e43')[0]}", "--db", database.path).err
+    assert "--batch" in cli("templates", f"{chains('1ubi')[0]}:{chains('4e43')[0]}", "--db", database.path).out
 
 
 @pytest.mark.parametrize("entry_id", ["3o21", "1bd2", "1ubi"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -66,6 +68,13 @@ def test_the_rules(kinds, pairs, hits, expected):
 
 def test_chains_that_touch_only_outside_the_alignment_are_no_oligomer():
     assert len(match(assembly("aa", RING[:1], positions=[SIZE + 1]), ALPHA).subunits) == 1
+
+
+@pytest.mark.parametrize(("positions", "expected"), [([1], 2), ([SIZE + 1], 1)])
+def test_a_duplex_connects_the_aligned_residues_that_touch_it(positions, expected):
+    graph = assembly("aanm", [(0, 2), (2, 3), (3, 1)], positions)
+    strands = {k: graph.members[k]._replace(is_nucleic=True) for k in (2, 3)}
+    assert len(match(replace(graph, members=graph.members | strands), ALPHA).subunits) == expected
 
 
 def test_templates_are_compared_in_the_numbering_of_the_query():

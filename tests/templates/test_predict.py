@@ -8,7 +8,8 @@ from qsdb.templates.predict import DEPOSITED_ACCURACY, credit_own_structures
 def credited(*rows):
     frame = pl.DataFrame(rows, ["geometry", "identity", "coverage", "value"], orient="row")
     ids = pl.int_range(pl.len()).cast(pl.String)
-    return credit_own_structures(frame.with_columns(entry_id=ids, crystal_form=ids, is_author=True))["value"].to_list()
+    templates = frame.with_columns(entry_id=ids, crystal_form=ids, is_author=True).drop("value")
+    return credit_own_structures(templates, frame["value"].to_numpy()).tolist()
 
 
 def test_homologues_keep_their_values():

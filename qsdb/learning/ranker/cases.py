@@ -18,13 +18,17 @@ from qsdb.evolution.search import Settings, batch_search
 from qsdb.files import PathLike
 from qsdb.interface.surface import SURFACE_SHARE
 from qsdb.learning.ranker.network import Example
+from qsdb.structure.composition import oligomeric_state
+from qsdb.templates.candidates import Findings
 from qsdb.templates.description import Described
 from qsdb.templates.footprints import make_footprints
+from qsdb.templates.lookup import Answer
 from qsdb.templates.query import Query
 from qsdb.templates.sites import Details, Shortlist, make_sites
 
 REDUNDANT_IDENTITY, REDUNDANT_COVERAGE = 0.3, 0.6
 ALIGNMENT_E_VALUE = 1e-5
+MIN_COVERAGE = 0.25  # of each sequence of a target
 
 logger = logging.getLogger("qsdb")
 
@@ -68,7 +72,17 @@ def target_queries(targets: pl.DataFrame, alignments: Mapping[str, Alignment] | 
     ]
 
 
-def make_case(state: str, described: Described, coevolution: np.ndarray, native: Shortlist, details: Details) -> Case:
+def is_of_whole_target(answer: Answer) -> bool:
+    """Whether the best-covered region has a fair part of each of the target's sequences, and no more chains."""
+    sequences = answer.findings.query.sequences
+    segments = answer.lookups[0].region.segments if answer.lookups else ()
+    covered = [each.index for each in segments if each.span.length >= MIN_COVERAGE * len(sequences[each.index])]
+    return len(segments) == len(sequences) and covered == list(range(len(sequences)))
+
+
+def make_case(
+    findings: Findings, described: Described, coevolution: np.ndarray, native: Shortlist, details: Details
+) -> Case:
     """`native` is the target's own assembly as a match of its lookup, and `details` what is stored on it."""
     lookup, query = native.lookup, native.lookup.query
     models = lookup.templates.select("assembly_id", qs=lookup.scores_to(native.matches[0]))[described.rows]
@@ -84,10 +98,11 @@ def make_case(state: str, described: Described, coevolution: np.ndarray, native:
             sequence: hit.identity >= REDUNDANT_IDENTITY and hit.coverage >= REDUNDANT_COVERAGE
             for sequence, (hit, *_) in hits.items()
         }
-        for hits in lookup.hits
+        for hits in findings.hits
     ]
     models = models.with_columns(coevolution=coevolution)
-    return Case(query.name, state, query.sequences, bool(query.alignments), described, models, examples, homologues)
+    state, sequences = oligomeric_state(native.matches[0].graph.types), findings.query.sequences
+    return Case(query.name, state, sequences, bool(query.alignments), described, models, examples, homologues)
 
 
 def relate_targets(cases: Sequence[Case]) -> pl.DataFrame:

@@ -1,27 +1,48 @@
--- The assemblies in which a chain that counts has one of the sequences in $ids.
-with matched as (
-    select assembly_id, list(distinct sequence_id) as sequence_ids
+-- The assemblies in which a protein or a peptide has one of the sequences in $ids, with the verdicts on them.
+with matched as materialized (
+    select
+        assembly_id,
+        entry_id,
+        list(distinct sequence_id) filter (chain_type is not null) as protein_ids,
+        list(distinct sequence_id) filter (kind = 'peptide') as peptide_ids
     from chains
     join assembly_chains using (entry_id, chain_index)
-    where sequence_id in (select unnest($ids)) and chain_type is not null
-    group by assembly_id
+    where sequence_id in (select unnest($ids)) and (chain_type is not null or kind = 'peptide')
+    group by all
+),
+best as (
+    select entry_id, assembly_id as best_assembly_id, chain_count as best_chain_count, confidence
+    from best_assemblies
+    where entry_id in (select entry_id from matched)
 )
 select
     assembly_id,
     entry_id,
-    sequence_ids,
+    protein_ids,
+    peptide_ids,
     cluster_id,
     chain_count as assembly_chain_count,
+    peptide_count + nucleic_acid_count > 0 as has_other_polymers,
     stoichiometry as assembly_stoichiometry,
+    composition as assembly_composition,
     symmetry,
+    pseudo_symmetry,
     is_author,
     trace_count = 0 as has_vote,
+    assembly_id is not distinct from best_assembly_id as is_best,
+    doubt,
+    -- The best assembly, if it is none of those deposited.
+    case when best_assembly_id is null then best_chain_count end as lattice_chain_count,
+    case when best_assembly_id is null then confidence end as lattice_confidence,
     crystal_form,
     method,
     resolution,
     release_date,
     title
 from matched
-join assemblies using (assembly_id)
+join assemblies using (assembly_id, entry_id)
 join entries using (entry_id)
-where cluster_id is not null; -- as it is in an obsolete entry
+left join best using (entry_id)
+left join (select assembly_id, doubt from doubtful_assemblies) using (assembly_id)
+where cluster_id is not null -- as it is in an obsolete entry
+order by assembly_id;

@@ -20,7 +20,7 @@ def test_couplings_across_the_interface_raise_the_agreement(sample_db, sample_st
         for i, j in pairs:
             rows[:, j] = (rows[:, i] - int(query[i]) + int(query[j])) % GAP
         alignment = Alignment(np.vstack([query, rows]).astype(np.uint8), ("row",) * (depth + 1))
-        (lookup,) = find_templates(database, [Query((first.sequence,), alignments=(alignment,))])
+        (lookup,) = next(find_templates(database, [Query((first.sequence,), alignments=(alignment,))])).lookups
         couplings, shortlist = query_couplings(lookup.query), shortlist_templates(lookup)[1]
         structures = {entry_id: sample_structure(entry_id) for entry_id in shortlist.templates["entry_id"]}
         return couplings and coevolution_agreements(couplings, shortlist, structures)[0]

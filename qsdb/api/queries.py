@@ -1,0 +1,109 @@
+"""The queries of a lookup, from what users give: FASTA, sequences or accessions."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from qsdb.errors import InputError
+from qsdb.files import PathLike, read_text
+from qsdb.ids import is_structure_name
+from qsdb.sequence.fasta import Record, content_lines, parse_fasta
+from qsdb.store.accessions import load_sequences
+from qsdb.store.connection import Database
+from qsdb.structure.model import MIN_LENGTH
+from qsdb.templates.motifs import MIN_MOTIF
+from qsdb.templates.query import Query, is_peptide, known_length
+
+MAX_SEQUENCES = 200  # distinct, in one complex
+
+Sequences = PathLike | Sequence[str]
+
+_SEQUENCE_TEXT = re.compile(r"\s*>.*\n.*|[A-Za-z:*\s]{20,}", re.DOTALL)
+# The form that UniProt documents, perhaps with an isoform. Colons join those of a complex.
+_ACCESSION = r"([OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9]([A-Z][A-Z0-9]{2}[0-9]){1,2})(-[0-9]+)?"
+_ACCESSIONS = re.compile(rf"{_ACCESSION}(:{_ACCESSION})*", re.IGNORECASE)
+
+logger = logging.getLogger("qsdb")
+
+
+def read_queries(
+    sequences: Sequences, database: Database, *, batch: bool = False, msa: PathLike | Sequence[PathLike] = ()
+) -> list[Query]:
+    """The queries that `templates` makes of its arguments."""
+    records = _records(sequences, database)
+    if not batch and all(len(record.chains) == 1 for record in records):
+        names = [record.name for record in records]
+        name = "+".join(names if len(names) <= 4 else [*names[:4], "..."])
+        records = [Record(name, "", tuple(record.chains[0] for record in records))]
+    queries: dict[str, Query] = {}
+    for number, record in enumerate(records, 1):
+        distinct = tuple(dict.fromkeys(record.chains))
+        if all(map(is_peptide, distinct)):
+            why = f"{record.name} is too short: a chain of under {MIN_LENGTH} residues counts only beside a protein"
+            if len(records) == 1:
+                raise InputError(why)
+            logger.warning("%s", why)
+            continue
+        kept = tuple(sequence for sequence in distinct if known_length(sequence) >= MIN_MOTIF)
+        if len(kept) > MAX_SEQUENCES:
+            raise InputError(
+                f"{len(kept):,} sequences are over the limit of {MAX_SEQUENCES} for one complex; "
+                "pass --batch if they are separate queries"
+            )
+        if kept != distinct:
+            short = ", ".join(sequence[:MIN_LENGTH] for sequence in distinct if sequence not in kept)
+            logger.warning("%s: left out %s, of under %d known residues", record.name, short, MIN_MOTIF)
+        name = f"{record.name}#{number}" if record.name in queries else record.name
+        queries[name] = Query(kept, name)
+    if not queries:
+        raise InputError(f"every sequence is too short: a query needs a chain of {MIN_LENGTH} residues or more")
+    paths = [msa] if isinstance(msa, str | os.PathLike) else msa
+    if not paths:
+        return list(queries.values())
+
+    from qsdb.evolution.formats import read_alignment
+    from qsdb.templates.alignments import with_alignments
+
+    return with_alignments(list(queries.values()), map(read_alignment, paths))
+
+
+def _records(sequences: Sequences, database: Database) -> list[Record]:
+    if not isinstance(sequences, str | os.PathLike):
+        return _listed(sequences, database)
+    if isinstance(sequences, str) and not os.path.exists(sequences):  # noqa: PTH110
+        if words := _accessions_in(sequences):
+            return _listed(words, database)
+        if _SEQUENCE_TEXT.fullmatch(sequences):
+            return parse_fasta(sequences)
+    if is_structure_name(os.fspath(sequences)):
+        raise InputError(f"{sequences} is a structure; give its sequences as FASTA, or use `qsdb search`")
+    text = read_text(path := Path(sequences).expanduser())
+    if words := _accessions_in(text):
+        return _listed(words, database)
+    return parse_fasta(text, os.fspath(path))
+
+
+def _accessions_in(text: str) -> list[str]:
+    """Its words, if they are all accessions."""
+    words = []
+    for line in content_lines(text):
+        own = re.findall(r"[^\s,;\"]+", line)
+        if not all(map(_ACCESSIONS.fullmatch, own)):
+            return []
+        words += own
+    return words
+
+
+def _listed(items: Sequence[str], database: Database) -> list[Record]:
+    """A record for each sequence or accession."""
+    named = {item: item.strip().upper().split(":") for item in items if _ACCESSIONS.fullmatch(item.strip())}
+    known = load_sequences(database, {each for own in named.values() for each in own}) if named else {}
+    records = []
+    for number, item in enumerate(items, 1):
+        if item in named:
+            records.append(Record("+".join(named[item]), "", tuple(known[each] for each in named[item])))
+        else:
+            records += parse_fasta(f">query{number}\n{item}\n", "the list")
+    return records or parse_fasta("", "the list")
