@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, 
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
+from qsdb import compiling
 from qsdb.errors import InputError, QsdbError
 
 Item = TypeVar("Item")
@@ -116,7 +117,7 @@ class Workers:
             # It restarts a worker that has grown, as compiling or a ribosome makes it, and calls that a leak.
             warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
             self._executor = ProcessPoolExecutor(
-                self._jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+                self._jobs, initializer=_serve, initargs=(os.getpid(), self._jobs), env=_ONE_THREAD
             )
         return self._executor
 
@@ -176,7 +177,7 @@ def _import(module: str) -> None:
     import_module(module)  # which cannot be sent back
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, jobs: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
 
     def watch() -> None:
@@ -184,6 +185,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    compiling.expect("small_scores", "large_scores", "interfaces", jobs=jobs)
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

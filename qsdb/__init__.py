@@ -15,6 +15,7 @@ _MODULES = {
     "assemble": "api.assemble",
     "build": "ingest.build",
     "classify": "api.interfaces",
+    "compile": "compiling",
     "couplings": "api.evolution",
     "Database": "store.connection",
     "demo": "ingest.demo",

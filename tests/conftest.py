@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import signal
@@ -22,6 +23,7 @@ def pytest_configure():
     """Kernels check every index, here and in workers. Their cache keeps this code apart from the unchecked."""
     os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
     numba.config.reload_config()
+    logging.getLogger("qsdb.compiling").disabled = True  # or messages would depend on what is cached
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
 
 

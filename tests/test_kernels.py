@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import qsdb
+from qsdb import compiling
 from qsdb.scoring.problem import inverted
 
 SOURCE = """
@@ -32,7 +33,30 @@ try:
     print("unchecked", end=" ")
 except IndexError:
     print("checked", end=" ")
-print("compiled" if last.stats.cache_misses else "cached")
+print("compiled" if "numba.np.arraymath" in sys.modules else "cached")  # loading needs none of the compiler
+"""
+
+CALLS = """
+import numba
+import numpy as np
+from qsdb.kernels import kernel
+
+@kernel
+def ratio(a, b):
+    return a / b
+
+@kernel(error_model="numpy")
+def scaled(values, b):
+    copy = np.zeros(len(values))
+    copy[0] = ratio(values[0], b)
+    return copy
+
+print(scaled(np.array([4.0]), 2.0)[0], ratio(6.0, 2.0), end=" ")
+try:
+    scaled(np.array([4.0]), 0.0)
+except ZeroDivisionError:
+    print("raised", end=" ")
+print(numba.njit(lambda size: np.zeros(size).sum() + 6)(3))  # a user's own code, which shares numba's helpers
 """
 
 
@@ -52,7 +76,7 @@ class Machine:
 
     def start(self, *dtypes, **variables):
         own = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))}
-        own |= {"HOME": str(self.home), "TMPDIR": str(self.temporary)} | variables
+        own |= {"HOME": str(self.home), "TMPDIR": str(self.temporary), "NUMBA_CACHE_DIR": ""} | variables
         command = [sys.executable, self.install / "module.py", *(dtypes or ["int64"])]
         return subprocess.Popen(command, env=own, stdout=subprocess.PIPE, text=True)
 
@@ -87,6 +111,8 @@ def test_with_a_read_only_install_and_home_only_a_private_folder_is_used(machine
 def test_score_and_build_work_with_a_read_only_install_and_home(machine, sample_file):
     root, package = Path(qsdb.__file__).parents[1], machine.install / "qsdb"
     machine.private.mkdir(0o700)
+    for compiled in Path(os.environ.get("NUMBA_CACHE_DIR") or machine.home).glob("qsdb/*.kernel"):
+        shutil.copy(compiled, machine.private)
     for name, target in (("qsdb", package), ("ingest", package / "ingest"), ("sql", package / "sql")):
         shutil.copytree(root / name, target, ignore=shutil.ignore_patterns("__pycache__"))
         for compiled in (root / name).rglob("*.kernel"):
@@ -99,7 +125,7 @@ def test_score_and_build_work_with_a_read_only_install_and_home(machine, sample_
         compiled.unlink()
 
     def qsdb_command(*arguments):
-        variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+        variables = os.environ | {"NUMBA_CACHE_DIR": ""}
         variables |= {"HOME": str(machine.home), "XDG_CACHE_HOME": "", "TMPDIR": str(machine.temporary)}
         command = [sys.executable, "-m", "qsdb", *map(str, arguments)]
         return subprocess.check_output(command, cwd=machine.install, env=variables, text=True)
@@ -129,6 +155,36 @@ def test_processes_that_fill_the_cache_at_once_keep_their_variants_apart(machine
     found = [machine.run(dtype, **variables) for dtype, variables in variants]
     assert found == ["unchecked cached", "unchecked cached", "checked cached"]
     assert machine.run("float64") == "unchecked compiled"
+
+
+def test_of_processes_that_need_one_kernel_only_one_compiles_it(machine):
+    processes = [machine.start() for _ in range(3)]
+    assert sorted(process.communicate()[0].split()[1] for process in processes) == ["cached", "cached", "compiled"]
+
+
+def test_compiling_is_announced_and_loading_is_not(machine, capfd):
+    machine.run()
+    assert "Compiling __main__ for this machine" in capfd.readouterr().err
+    machine.run()
+    assert not capfd.readouterr().err
+
+
+def test_a_callee_keeps_its_own_options_and_python_can_call_it_too(machine):
+    (machine.install / "module.py").write_text(CALLS)
+    assert [machine.run(), machine.run()] == ["2.0 3.0 raised 6.0"] * 2
+
+
+def test_compile_leaves_nothing_for_a_score_to_compile(sample_file, monkeypatch, cli):
+    monkeypatch.setattr(compiling, "EXERCISES", ("small_scores", "large_scores", "interfaces"))
+    assert cli("compile", "--jobs", 2).err.endswith("Compiled 3 of 3\n")
+    command = [sys.executable, "-m", "qsdb", "score", sample_file("3nap"), sample_file("3nap")]
+    assert "Compiling" not in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+def test_compile_names_what_went_wrong(monkeypatch, cli):
+    monkeypatch.setattr(compiling, "EXERCISES", ("absent",))
+    status, _, err = cli("compile")
+    assert status == 1 and "could not compile the kernels of absent: KeyError" in err
 
 
 def test_a_damaged_or_outdated_file_is_replaced(machine):

@@ -9,6 +9,7 @@ from functools import cache, partial
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from qsdb import compiling
 from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
@@ -85,6 +86,7 @@ def score_rows(
     names = [name for other in others for name in structure_files(other)]
     if not names:
         raise InputError("there is nothing to score: give two or more structures, or a folder that holds some")
+    compiling.expect("small_scores")
     partners = None if mapping is None else _partners(mapping)
     compare = partial(score_against, mapping=partners, by_position=by_position)
     counting = Counting(proteins_only, min_length)

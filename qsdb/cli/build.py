@@ -1,4 +1,4 @@
-"""The commands that write: demo, fetch and build."""
+"""The commands that write: demo, fetch, build and compile."""
 
 import sys
 from pathlib import Path
@@ -16,7 +16,7 @@ def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
     """Build the bundled sample, and show what can be asked of it."""
     from qsdb.cli.showing import print_entry
 
-    print("Building 22 entries. The first run after installing also compiles the kernels.", file=sys.stderr)
+    print("Building 22 entries.", file=sys.stderr)
     with qsdb.demo(db=db, jobs=jobs, progress=sys.stderr.isatty()) as database:
         print("\n$ qsdb stats")
         print_stats(database.stats())
@@ -27,6 +27,11 @@ def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
         query = "select assembly_id, stoichiometry, symmetry from assemblies order by chain_count desc, 1 limit 4"
         print(f'\n$ qsdb sql "{query}"')
         print_rows(database.sql(query), Format.table)
+
+
+def compile(jobs: JobsOption = None) -> None:
+    """Compile all kernels now, as for a container image. Otherwise each command compiles its own on its first run."""
+    qsdb.compile(jobs=jobs)
 
 
 def fetch(
@@ -101,4 +106,4 @@ def build(
         print_rows(stages, format)
 
 
-COMMANDS = (demo, fetch, build)
+COMMANDS = (demo, fetch, build, compile)
