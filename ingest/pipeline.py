@@ -4,8 +4,7 @@ from typing import Any
 
 from qsdb.ingest.stage import Stage
 from qsdb.ingest.stages.evolution.stage import EVOLUTION
-from qsdb.ingest.stages.trees import LINK
-from qsdb.ingest.stages.verdicts import VERDICTS
+from qsdb.ingest.stages.states.factors import FACTORS
 
 
 def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
@@ -16,4 +15,4 @@ def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
     return list(dict.fromkeys(ordered))
 
 
-STAGES = with_needs(LINK, VERDICTS, EVOLUTION)
+STAGES = with_needs(FACTORS, EVOLUTION)

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 BASICS = {path.stem for path in (ROOT / "qsdb").glob("*.py")} - {"__init__", "__main__"}
-SCIENCE = {"sequence", "structure", "scoring", "interface", "evolution", "modelling", "templates", "learning"}
+SCIENCE = {"states", "sequence", "structure", "scoring", "interface", "evolution", "modelling", "templates", "learning"}
 DATABASE = {"store", "sql", "duckdb"}
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),

@@ -1,0 +1,1 @@
+"""Complexes, their states and their factors."""
