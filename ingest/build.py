@@ -21,6 +21,7 @@ from qsdb.ingest.workers import Workers
 from qsdb.ingest.workspace import Workspace, writer_lock
 from qsdb.outputs import check_utf8
 from qsdb.store.connection import Database, database_path
+from qsdb.store.states import load_groups
 
 logger = logging.getLogger("qsdb")
 
@@ -79,12 +80,14 @@ def build(
 
 def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
     before = pl.DataFrame(schema={"entry_id": pl.String, "sha256": pl.String})
+    groups = pl.DataFrame(schema=dict.fromkeys(("assembly_id", "cluster_id", "complex_id", "state_id"), pl.String))
     if request.db.exists():
         with Database(request.db) as old:
             if is_current(old) and runner.is_up_to_date(pipeline.STAGES, Job(old.connection, request)):
                 logger.info("%s is up to date: %s", request.db, describe_contents(old))
                 return old.sql("from build_stages").clear()
             before = old.sql("select entry_id, sha256 from entries")
+            groups = load_groups(old)
     with closing(Workers(request.jobs, scheduler)) as workers:
         workers.warm_up("qsdb.ingest.stages.entries.rows")
         with Workspace(request) as workspace:
@@ -95,12 +98,14 @@ def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
                 raise InputError(reason)
             with job.transaction(), job.frame("entries_before", before):
                 changes = job.query("runner/record_changes")
+                with job.frame("groups_before", groups), job.frame("changed_entries", changes):
+                    regroupings = job.query("states/regroupings")
                 job.connection.execute("delete from build_stages")
                 job.insert("build_stages", report)
             workspace.publish()
     with Database(request.db) as new:
         logger.info("%s: %s", request.db, describe_contents(new))
         if len(before):
-            logger.info("%s", describe_changes(changes))
+            logger.info("%s", describe_changes(changes, regroupings))
         warn_of_failures(new)
     return report

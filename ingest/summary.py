@@ -24,13 +24,17 @@ def describe_contents(database: Database) -> str:
     return text.format(**counts)
 
 
-def describe_changes(changes: pl.DataFrame) -> str:
-    """From rows like those of `build_changes`."""
+def describe_changes(changes: pl.DataFrame, regroupings: pl.DataFrame) -> str:
+    """From rows like those of `build_changes` and `build.regroupings`."""
     added, revised, removed = (changes.filter(change=kind)["id"] for kind in ("added", "revised", "removed"))
     text = f"Added {len(added):,} entries, revised {len(revised):,} and removed {len(removed):,}"
     if len(removed) > _EXAMPLES:
-        return f"{text} (qsdb changes)"
-    return f"{text}: {', '.join(removed)}" if len(removed) else text
+        text += " (qsdb changes)"
+    elif len(removed):
+        text += f": {', '.join(removed)}"
+    if len(regroupings):
+        text += f"\n{len(regroupings):,} sequence clusters, complexes or states were merged or split (qsdb changes)"
+    return text
 
 
 def warn_of_failures(database: Database) -> None:

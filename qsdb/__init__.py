@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from qsdb.errors import DatabaseError, InputError, QsdbError
 
-if TYPE_CHECKING:  # which would otherwise take the name for the subpackage
+if TYPE_CHECKING:  # which would otherwise take the names for the subpackages
+    from qsdb.api.states import states as states
     from qsdb.api.templates import templates as templates
 
 # Imported on first use, so that a query does not pay for numba, nor a score for DuckDB.
@@ -28,6 +29,8 @@ _MODULES = {
     "report": "api.report",
     "score": "api.score",
     "search": "api.search",
+    "states": "api.states",
+    "stats": "api.states",
     "templates": "api.templates",
     "train_classifier": "api.train_classifier",
     "train_ranker": "api.train_ranker",
@@ -47,7 +50,7 @@ def __dir__() -> list[str]:
 
 
 class _Package(ModuleType):
-    """Importing a subpackage binds its name here, which would hide the function `templates`."""
+    """Importing a subpackage binds its name here, which would hide the functions `states` and `templates`."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in _MODULES or not isinstance(value, ModuleType):

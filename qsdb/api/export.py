@@ -17,10 +17,16 @@ import polars as pl
 from qsdb.api.export_files import write_fasta, write_mmcif, write_splits, write_trees
 from qsdb.errors import InputError
 from qsdb.files import PathLike
-from qsdb.id_lists import read_id_list
 from qsdb.outputs import check_unused, check_utf8
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.store.selection import keep_best, keep_representatives, select, split_names
+from qsdb.store.selection import (
+    keep_best,
+    keep_representatives,
+    keep_state_representatives,
+    listed,
+    make_selection,
+    select,
+)
 from qsdb.store.writers import FORMATS, Source, Written, export_source, file_name, limit_resources, provenance
 
 MANIFEST = "manifest.json"
@@ -37,9 +43,13 @@ def export(
     ids: str | Iterable[str] | None = None,
     ids_from: PathLike | None = None,
     clusters: str | Iterable[str] | None = None,
+    proteins: str | Iterable[str] | None = None,
+    states: str | Iterable[str] | None = None,
+    organism: str | int | None = None,
     query: str | None = None,
     best: bool = False,
     non_redundant: bool = False,
+    per_state: bool = False,
     threshold: float = DEFAULT_THRESHOLD,
     fasta: bool = False,
     mmcif: bool = False,
@@ -52,28 +62,34 @@ def export(
 ) -> pl.DataFrame:
     """Write files into `folder`, and return one row for each: `file`, `rows` and `bytes`.
 
-    What is selected: the entries and assemblies in `ids` and in the file `ids_from`, and the members of `clusters`, or
-    else everything; of those, what `query` returns; with `best`, only each entry's best assembly, if that is a
-    deposited one; and of those, with `non_redundant`, one assembly for each QS cluster at `threshold`.
-    A UniProt accession or a protein's name stands for the assemblies that hold the protein.
+    What is selected: the entries and assemblies in `ids` and in the file `ids_from`, the members of `clusters` and of
+    `states`, and the assemblies that hold `proteins`, or else everything; of those, what has a protein of `organism`
+    and what `query` returns; with `best`, only each entry's best assembly, if that is a deposited one; and of those,
+    one assembly for each QS cluster at `threshold` with `non_redundant`, or for each supported state with `per_state`.
+    Among the ids too, a UniProt accession or a protein's name stands for the assemblies that hold the protein.
 
     What is written: the `tables` named (`all` for the usual ones), and whichever of `fasta`, `mmcif`, `trees` and
     `split`, a test share, are set. If nothing is asked for, the usual tables are written.
     """
-    is_named = any(option is not None for option in (ids, ids_from, clusters))
-    tables, ids, clusters = map(_listed, (tables, ids, clusters))
-    if ids_from is not None:
-        ids += read_id_list(ids_from, names=True)
-    database = as_database(db)
-    ids = split_names(database, ids)
-    clusters = split_names(database, clusters)
-    if is_named and not (ids or clusters):
-        raise InputError("the selection names no ids, so nothing was exported")
+    if non_redundant and per_state:
+        raise InputError("--non-redundant and --per-state each choose the representatives; give one of them")
+    database, tables = as_database(db), listed(tables)
+    if proteins is not None:
+        ids = listed(ids) + listed(proteins)
+    selection = make_selection(
+        database, ids=ids, ids_from=ids_from, clusters=clusters, states=states, organism=organism, query=query
+    )
     if not (tables or fasta or mmcif or trees or split):
         tables = ["all"]
     format = format.lower()
     _check(format, split, identity, seed)
-    parameters: dict[str, Any] = {"format": format, "ids": ids, "clusters": clusters, "query": query}
+    parameters: dict[str, Any] = {
+        "format": format,
+        "ids": selection.ids,
+        "clusters": selection.clusters,
+        "query": query,
+    }
+    parameters |= {"states": selection.states, "organism": selection.organism, "per_state": per_state}
     parameters |= {"best": best, "non_redundant": non_redundant, "threshold": check_threshold(threshold)}
     if split:
         parameters |= {"split": split, "identity": identity, "seed": seed}
@@ -83,24 +99,26 @@ def export(
     threads = jobs or os.cpu_count() or 1
     if database is not db:  # an open database keeps its owner's settings
         limit_resources(database, threads)
-    with export_source(database, is_selective=bool(is_named or query or best or non_redundant)) as source:
-        select(database, source.connection, ids, clusters, query)
+    with export_source(database, is_selective=selection.is_selective or best or non_redundant or per_state) as source:
+        select(database, source.connection, selection)
         if best:
             keep_best(database, source.connection)
         if non_redundant:
             keep_representatives(database, source.connection, threshold)
+        if per_state:
+            keep_state_representatives(database, source.connection)
         names, left_out = _choose_tables(source, tables)
         check_unused(target / MANIFEST, *(target / file_name(name, format) for name in names), overwrite=overwrite)
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(".part", ".qsdb-", target) as scratch_name:
             scratch = Path(scratch_name)
             work = [source.write_table(name, scratch, format) for name in names]
-            if non_redundant:
+            if non_redundant or per_state:
                 work.append(source.write_representatives(scratch / f"representatives.{format}"))
             if fasta:
                 work.append(write_fasta(source, scratch))
             if mmcif:
-                work.append(write_mmcif(source, scratch))
+                work.append(write_mmcif(source, scratch, source.lone_chains() if per_state else {}))
             if trees:
                 work.append(write_trees(source, scratch, format))
             if split:
@@ -112,10 +130,6 @@ def export(
             )
             _publish(scratch, target, [each["file"] for each in files], overwrite)
     return pl.DataFrame(files, {"file": pl.String, "rows": pl.Int64, "bytes": pl.Int64})
-
-
-def _listed(names: str | Iterable[str] | None) -> list[str]:
-    return [] if names is None else [names] if isinstance(names, str) else list(names)
 
 
 def _check(format: str, split: float | None, identity: float, seed: int) -> None:

@@ -1,6 +1,7 @@
 """The files of an export that are no table of the database: sequences, coordinates, trees and splits."""
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
@@ -26,7 +27,8 @@ def write_fasta(source: Source, folder: Path) -> Written:
         yield path, len(records)
 
 
-def write_mmcif(source: Source, folder: Path) -> Written:
+def write_mmcif(source: Source, folder: Path, lone_chains: Mapping[str, str]) -> Written:
+    from qsdb.states.monomers import one_chain
     from qsdb.structure.write import mmcif_block, to_gemmi
 
     (folder / "mmcif").mkdir()
@@ -35,6 +37,9 @@ def write_mmcif(source: Source, folder: Path) -> Written:
         for assembly in structure.assemblies:
             if (name := f"{entry_id}-{assembly.name}") not in wanted:
                 continue
+            if name in lone_chains:
+                assembly = one_chain(structure, assembly, lone_chains[name])
+                name += f"_{lone_chains[name]}"
             model = to_gemmi(structure.chains, assembly, name=name, title=structure.title, ligands=structure.ligands)
             if not len(model[0]):
                 logger.warning("%s has no stored atoms, so it gets no mmCIF file; build it again", name)

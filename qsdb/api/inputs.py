@@ -1,4 +1,7 @@
-"""What an argument means: `FILE`, `FILE:2`, `FILE:asu`, the pose `FILE#3`, or a stored `4hhb`, `4hhb-2`, `4hhb:asu`."""
+"""What an argument means: `FILE`, `FILE:2`, `FILE:asu`, the pose `FILE#3`, or a stored `4hhb`, `4hhb-2`, `4hhb:asu`.
+
+The id of a state stands for its example.
+"""
 
 import logging
 import os
@@ -120,15 +123,20 @@ def _poses(structures: list[Structure], file: str, number: int | None, part: str
 
 
 def _load_stored(text: str, db: "Database | PathLike | None", min_length: int) -> Input:
+    from qsdb.states.monomers import one_chain
     from qsdb.store.connection import as_database
     from qsdb.store.loading import load_structures
+    from qsdb.store.states import state_example
 
     try:
         database = as_database(db)
     except DatabaseError as error:
         raise InputError(f"there is no file {text}, and {error}") from None
-    entry_id, part = database.resolve(text)
+    example, chain_id = state_example(database, text) or (text, None)
+    entry_id, part = database.resolve(example)
     stored = load_structures(database.connection, [entry_id])[entry_id]
+    if chain_id:
+        stored = replace(stored, assemblies=(one_chain(stored, Input(example, stored, part).assembly(), chain_id),))
     chains = (
         replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if c.sequence else c for c in stored.chains
     )

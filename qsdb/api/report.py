@@ -9,12 +9,13 @@ from pathlib import Path
 
 import polars as pl
 
+from qsdb.api.report_states import describe_states, overview_sections, state_sections
 from qsdb.api.report_templates import on_templates
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.outputs import check_unused, replacing
 from qsdb.plots.cluster import cluster_figure
-from qsdb.plots.overview import count_figure, heterogeneity_figure
+from qsdb.plots.overview import STEPS, count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
@@ -22,6 +23,8 @@ from qsdb.store.labels import in_reading_order
 from qsdb.store.proteins import Protein, find_protein, is_protein, load_structures, suggest_names, summarise
 from qsdb.store.reports import load_cluster, load_overview
 from qsdb.store.selection import is_id, resolve_clusters
+from qsdb.store.states import is_state_id, load_states, states_of_assemblies
+from qsdb.store.subsets import describe_heterogeneity
 from qsdb.store.trees import ClusterTree, load_trees
 
 MAX_TREES = 4  # in the report on a protein
@@ -66,6 +69,9 @@ def report(
         raise InputError("--msa, --max-identity and --released-before apply only to the templates of a FASTA file")
     elif subject is None:
         parts = _on_database(database, threshold)
+    elif is_state_id(os.fspath(subject)):
+        title, rows = load_states(database, os.fspath(subject))
+        parts = title, describe_states(rows), state_sections(database, rows)
     elif is_id(database, os.fspath(subject)):
         parts = _on_clusters(database, os.fspath(subject), threshold)
     else:
@@ -115,18 +121,14 @@ def _on_database(database: Database, threshold: float) -> Parts:
     lead = (
         f"{size['entries']:,} entries give {size['assemblies']:,} assemblies in {size['clusters']:,} sequence clusters."
     )
-    if here["sequence_clusters"]:
-        lead += (
-            f" Of the {here['sequence_clusters']:,} clusters with two or more oligomers, {here['fraction']:.0%} hold "
-            f"more than one quaternary structure at a QS-score of {threshold:g}."
-        )
+    lead += f" {describe_heterogeneity(here)}"
     sections = [
         Section(
             "heterogeneity",
             "Heterogeneity",
             "Sequence clusters with two or more oligomers, by the number of QS clusters that complete linkage cuts "
             "them into. The lines count only author-determined assemblies, or only differences between entries.",
-            heterogeneity_figure(database.stats([step / 20 for step in range(20)]), threshold),
+            heterogeneity_figure(database.stats(STEPS), threshold),
         ),
         Section(
             "stoichiometries",
@@ -143,13 +145,15 @@ def _on_database(database: Database, threshold: float) -> Parts:
         Section(
             "heterogeneous_clusters",
             "The most heterogeneous clusters",
-            "Give a cluster id to qsdb report to see its tree.",
+            "By their supported states, monomers too. Give a cluster id to qsdb report to see its tree.",
             overview.heterogeneous_clusters,
         ),
     ]
     if len(overview.compositions):
         text = "The commonest compositions with nucleic acids, peptides or Cα traces, which a stoichiometry leaves out."
         sections.insert(3, Section("compositions", "Other polymers", text, count_figure(overview.compositions)))
+    if database.format > 1:
+        sections[1:1] = overview_sections(database, threshold)
     return f"Quaternary structure in {database.path.name}", lead, sections
 
 
@@ -175,19 +179,31 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
             sections.append(_tree_section(f"tree{key}", f"Dendrogram and QS-scores{of}", tree, members, threshold))
         shown = members.drop("structure_id", "entries", "crystal_forms")
         sections.append(Section(f"assemblies{key}", f"Assemblies{of}", "QS cluster 0 holds the monomers.", shown))
+    if database.format > 1:
+        rows = pl.concat(load_states(database, each).rows for each in ids).unique("state_id", maintain_order=True)
+        leads.append(describe_states(rows))
+        sections[:0] = state_sections(database, rows)
     return names[0] if len(ids) == 1 else f"The sequence clusters of {id}", " ".join(leads), sections
 
 
 def _on_protein(database: Database, protein: Protein, threshold: float) -> Parts:
     structures = load_structures(database, protein, threshold)
-    sections = []
+    states = states_of_assemblies(database, protein.assemblies.filter("is_counted")["assembly_id"].to_list())
+    sections = state_sections(database, states) if len(states) else []
     if len(protein.sources) > 1:
         text = "The name matches these, which have much the same sequence or are subunits of one complex."
         sections.append(Section("proteins", "Proteins", text, protein.sources))
     shown = structures.drop(
-        "chain_count", "oligomeric_state", "stoichiometry", "is_software", "entry_id", "method", "qs_cluster"
+        "chain_count",
+        "oligomeric_state",
+        "stoichiometry",
+        "is_software",
+        "entry_id",
+        "method",
+        "qs_cluster",
+        "state_id",
     )
-    text = f"The best example of each structure at a QS-score of {threshold:g}, the commonest first."
+    text = f"The best example of each structure at a QS-score of {threshold:g}, the supported first."
     if len(alone := shown.filter("is_alone").drop("is_alone", "name")):
         sections.append(Section("structures", "On its own", text, in_reading_order(alone)))
     if len(bound := shown.filter(is_alone=False).drop("is_alone", "title")):

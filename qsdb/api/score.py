@@ -47,6 +47,8 @@ def score(
     mapping: str | Mapping[str, str] | None = None,
     by_position: bool = False,
     breaks: Breaks | None = None,
+    superpose: PathLike | None = None,
+    overwrite: bool = False,
 ) -> "pl.DataFrame":
     """One row for each of `others` against `a`: `qs_global`, `qs_best`, and the `mapping` from a's chains to its.
 
@@ -56,6 +58,10 @@ def score(
     stored scores do. `min_length` takes the place of those numbers.
     `mapping` (`"A:X B:Y"` or a dict) fixes the chains' partners, and `by_position` pairs residues by their place in
     the sequence, with no alignment. `breaks` is "split" or "join", for a long break under one chain id.
+
+    `superpose` names a script, `.pml` for PyMOL or `.cxc` for ChimeraX, that shows one other structure laid on `a`.
+    Beside it go both as mmCIF, and a table of the contacts that only one has. The row then gains the `rmsd` of the
+    `fitted` residues, how many were `compared`, and the counts of contacts `only_in_a` and `only_in_b`.
     """
     import polars as pl
 
@@ -68,6 +74,8 @@ def score(
         mapping=mapping,
         by_position=by_position,
         breaks=breaks,
+        superpose=superpose,
+        overwrite=overwrite,
     )
     return pl.DataFrame(rows, infer_schema_length=None)
 
@@ -81,6 +89,8 @@ def score_rows(
     mapping: str | Mapping[str, str] | None = None,
     by_position: bool = False,
     breaks: Breaks | None = None,
+    superpose: PathLike | None = None,
+    overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """`score` as plain rows, which spares the command line the import of polars."""
     names = [name for other in others for name in structure_files(other)]
@@ -92,6 +102,11 @@ def score_rows(
     counting = Counting(proteins_only, min_length)
     load = partial(load_inputs, db=db, min_length=counting.min_amino_acids, breaks=breaks)
     first = only_input(load(a))
+    if superpose is not None:
+        if len(names) > 1:
+            raise InputError(f"--superpose lays one structure on another, and you gave {len(names) + 1}")
+        inputs = [first, only_input(load(names[0], like=_sure_sequences(first)))]
+        return [_superposed(inputs, counting, compare, superpose, by_position=by_position, overwrite=overwrite)]
     rows, pairs = [], _pairs(os.fspath(a), first, names, load, counting)
     while batch := list(islice(pairs, 1 if partners else _BATCH)):  # a mapping may suit one file and not the next
         for _, run in groupby(batch, lambda pair: id(pair.reference)):
@@ -102,6 +117,19 @@ def score_rows(
     if len(rows) == 1 and (error := rows[0].pop("error")):
         raise InputError(error)
     return rows
+
+
+def _superposed(
+    inputs: list[Input], counting: Counting, compare: Callable[..., list[Score]], script: PathLike, **options: bool
+) -> dict[str, Any]:
+    from qsdb.api.superpose import write_superposition
+
+    log_notes(inputs)
+    graphs = [_graph(each, counting) for each in inputs]
+    found = compare(graphs[0], graphs[1:])[0]
+    row = _row(inputs[0].name, _Pair(inputs[1].name, graphs[0], graphs[1]), found)
+    del row["error"]
+    return row | write_superposition(inputs, graphs, found.mapping, script, **options)
 
 
 def load_graph(argument: PathLike, *, db: "Database | PathLike | None" = None) -> Graph:

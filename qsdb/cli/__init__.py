@@ -21,6 +21,7 @@ from qsdb.cli import (
     model,
     query,
     score,
+    states,
     templates,
     train_classifier,
     train_ranker,
@@ -36,7 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for _module in (build, query, score, templates, export, explore, interfaces, evolution, model):
+for _module in (build, states, query, score, templates, export, explore, interfaces, evolution, model):
     for _command in _module.COMMANDS:
         app.command()(_command)
 

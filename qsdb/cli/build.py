@@ -9,7 +9,7 @@ import typer
 import qsdb
 from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, JobsOption
 from qsdb.cli.output import print_rows
-from qsdb.cli.query import print_stats
+from qsdb.cli.states import print_stats
 
 
 def demo(db: DbOption = None, jobs: JobsOption = None) -> None:

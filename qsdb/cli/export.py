@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import qsdb
-from qsdb.cli.options import DbOption, Format, JobsOption, OverwriteOption
+from qsdb.cli.options import DbOption, Format, JobsOption, OrganismOption, OverwriteOption
 from qsdb.cli.output import print_rows
 from qsdb.cli.templates import MaxIdentityOption, MsaOption, ReleasedOption
 
@@ -38,12 +38,23 @@ def export(
         list[str] | None,
         typer.Option(metavar="ID,...", help="Select these sequence clusters, or those of entries or proteins."),
     ] = None,
+    protein: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Select what holds these accessions or names.")
+    ] = None,
+    state: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID,...", help="Select these states or complexes, or the states of these assemblies."),
+    ] = None,
+    organism: OrganismOption = None,
     query: Annotated[
         str | None, typer.Option(metavar="SQL", help="Select the assembly_id, entry_id or cluster_id that it returns.")
     ] = None,
     best: Annotated[bool, typer.Option("--best", help="Select only the best assembly of each entry.")] = False,
     non_redundant: Annotated[
         bool, typer.Option("--non-redundant", help="Select one assembly for each QS cluster.")
+    ] = False,
+    per_state: Annotated[
+        bool, typer.Option("--per-state", help="Select one assembly for each supported state.")
     ] = False,
     threshold: ThresholdOption = 0.5,
     fasta: Annotated[bool, typer.Option("--fasta", help="Write the sequences of the chains.")] = False,
@@ -67,9 +78,13 @@ def export(
         ids=ids,
         ids_from=ids_from,
         clusters=cluster,
+        proteins=protein,
+        states=state,
+        organism=organism,
         query=query,
         best=best,
         non_redundant=non_redundant,
+        per_state=per_state,
         threshold=threshold,
         fasta=fasta,
         mmcif=mmcif,

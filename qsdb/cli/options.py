@@ -27,3 +27,6 @@ DbOption = Annotated[
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 JobsOption = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Cores to use; by default all.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace output that exists.")]
+OrganismOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only what has a protein of this organism: human, E. coli or 9606.")
+]

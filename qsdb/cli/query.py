@@ -1,32 +1,13 @@
-"""The commands that read a database: stats, show, changes, sql and check."""
+"""The commands that read a database: show, changes, sql and check."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import qsdb
 from qsdb.cli.options import DbOption, Format, FormatOption
 from qsdb.cli.output import print_rows
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-def stats(
-    threshold: Annotated[
-        list[float] | None,
-        typer.Option("--threshold", "-t", help="QS-score to cut at; by default 0.5; repeatable."),
-    ] = None,
-    db: DbOption = None,
-    format: FormatOption = Format.table,
-) -> None:
-    """Heterogeneity: the share of sequence clusters with more than one quaternary structure."""
-    rows = qsdb.open(db).stats(threshold or 0.5)
-    if format is Format.table:
-        print_stats(rows)
-    else:
-        print_rows(rows, format)
 
 
 def show(
@@ -51,11 +32,15 @@ def show(
 
 
 def changes(db: DbOption = None, format: FormatOption = Format.table) -> None:
-    """What the last update added, revised and removed, and which quaternary structures are new."""
-    from qsdb.store.labels import in_reading_order
+    """What the last update added, revised and removed, which states are new, and what it merged or split."""
+    from qsdb.cli.showing import print_changes
+    from qsdb.store.states import load_regroupings
 
-    rows = qsdb.open(db).changes()
-    print_rows(in_reading_order(rows) if format is Format.table else rows, format)
+    database = qsdb.open(db)
+    if format is Format.table:
+        print_changes(database.changes(), load_regroupings(database))
+    else:
+        print_rows(database.changes(), format)
 
 
 def sql(
@@ -82,14 +67,4 @@ def check(db: DbOption = None, format: FormatOption = Format.table) -> None:
         raise qsdb.DatabaseError("the database breaks its own rules; build a new one from the source files")
 
 
-def print_stats(rows: "pl.DataFrame") -> None:
-    parts = {
-        "Sequence clusters with two or more oligomers": ("sequence_clusters", "heterogeneous", "fraction"),
-        "By number of QS clusters": ("^share_.*$",),
-        "Fraction heterogeneous, counted in other ways": ("^.*_fraction$",),
-    }
-    for title, columns in parts.items():
-        print_rows(rows.select("threshold", *columns), Format.table, title=title)
-
-
-COMMANDS = (stats, show, changes, sql, check)
+COMMANDS = (show, changes, sql, check)

@@ -1,11 +1,12 @@
 """The score command."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import qsdb
-from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption
+from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, OverwriteOption
 from qsdb.cli.output import print_rows
 
 
@@ -13,7 +14,7 @@ def score(
     a: Annotated[
         str,
         typer.Argument(
-            metavar="A", help="FILE, FILE:2, FILE:asu, the pose FILE#2, or a stored assembly such as 4hhb-1."
+            metavar="A", help="FILE, FILE:2, FILE:asu, the pose FILE#2, a stored assembly such as 4hhb-1, or a state."
         ),
     ],
     others: Annotated[
@@ -41,8 +42,13 @@ def score(
         typer.Option("--by-position", help="Pair residues by their place in the chain, as for designed backbones."),
     ] = False,
     breaks: BreaksOption = None,
+    superpose: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Lay one B on A, with a .pml or .cxc script of the contacts that differ."),
+    ] = None,
     db: DbOption = None,
     format: FormatOption = Format.table,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """QS-score and chain mapping of two assemblies, or of many against one."""
     from qsdb.api.score import score_rows
@@ -56,6 +62,8 @@ def score(
         mapping=mapping,
         by_position=by_position,
         breaks=breaks,
+        superpose=superpose,
+        overwrite=overwrite,
     )
     print_rows(rows, format)
     if errors := [row["error"] for row in rows if row.get("error")]:

@@ -1,4 +1,4 @@
-"""The tables that `show` prints."""
+"""The tables that `show` and `changes` print."""
 
 import polars as pl
 
@@ -11,6 +11,7 @@ SHOWN_STRUCTURES = 10
 SHOWN_LINES = 8  # of molecules, and of mutations
 WIDTH = 160  # characters in one of those
 
+_NEWS = {"newly supported": 0, "new state": 1, "new complex": 2}  # the most telling first
 _SHAPE = ("assembly_id", *STOICHIOMETRY, *SYMMETRY, "is_author")
 
 
@@ -31,11 +32,14 @@ def print_entry(rows: pl.DataFrame) -> None:
     lines += _listed("Mutations", entry.get("mutations"))
     if entry.get("ligands"):
         lines += _listed("Ligands", [", ".join(entry["ligands"])])
-    shape = (*_SHAPE, "qs_cluster", pl.col("qs_cluster_entries").alias("entries"))
+    shape = (*_SHAPE, "qs_cluster", pl.col("qs_cluster_entries").alias("entries"), "^(state|is_supported)$")
     _print(own.select(*shape, "cluster_id"), "\n".join(lines))
     if len(others):
-        examples = others.select(*shape, "qs_to_entry", pl.col("title").str.slice(0, 60))
+        supporters = pl.col("^state_entry_ids$").list.join(" ").name.map(lambda _: "supported_by")
+        examples = others.select(*shape, "^relation$", supporters, "qs_to_entry", pl.col("title").str.slice(0, 50))
         _print(examples, "Other quaternary structures of the same proteins")
+        if "state" in rows.columns:
+            print(f"`qsdb states {entry['entry_id']}` says what sets the supported ones apart.")
     elif not entry.get("is_obsolete"):
         print("The database has no other quaternary structure of the same proteins.\n")
 
@@ -47,10 +51,20 @@ def print_protein(protein: Protein, structures: pl.DataFrame) -> None:
         if len(rows) > SHOWN_STRUCTURES:
             title += f" ({SHOWN_STRUCTURES} of {len(rows):,}; --format csv gives all)"
         if len(rows):
-            shape = ("assembly_id", "composition", *SYMMETRY, "is_author", "entries", "crystal_forms")
+            shape = ("assembly_id", "composition", *SYMMETRY, "state", "is_supported", "entries", "crystal_forms")
             text = pl.coalesce(described, "title").str.slice(0, 70)
             shown = rows.head(SHOWN_STRUCTURES).select(*shape, text)
             _print(shown.rename({"assembly_id": "example"}), title)
+
+
+def print_changes(rows: pl.DataFrame, regroupings: pl.DataFrame) -> None:
+    if "state" in rows.columns:
+        rows = rows.sort(pl.col("state_novelty").replace_strict(_NEWS, default=len(_NEWS)), maintain_order=True)
+        shown = ("entry_id", "change", "assembly_id", "composition", "novelty", "state_novelty", "is_supported")
+        rows = rows.select(*shown, "state", "name").with_columns(pl.col("composition").str.slice(0, 24))
+    print_rows(rows, Format.table)
+    if len(regroupings):
+        print_rows(regroupings.drop("other_ids"), Format.table, title="\nIt also regrouped what was stored before")
 
 
 def _print(rows: pl.DataFrame, title: str) -> None:

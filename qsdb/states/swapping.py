@@ -37,7 +37,7 @@ def _is_exchanged(interface: Interface, first: Fold, second: Fold, closed: Fold)
         return np.linalg.norm(_points(first, within)[a] - _points(second, within)[b], axis=1)
 
     count = np.count_nonzero((distances(closed) < _NEAR) & (distances(first) > _APART))
-    return count >= max(_MIN_CONTACTS, _MIN_SHARE * len(a))
+    return bool(count >= max(_MIN_CONTACTS, _MIN_SHARE * len(a)))
 
 
 def _points(chain: Fold, within: Fold) -> np.ndarray:

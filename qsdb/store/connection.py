@@ -88,13 +88,15 @@ class Database:
             return self.connection.sql(query, params=parameters)
 
     def stats(self, threshold: float | Iterable[float] = DEFAULT_THRESHOLD) -> "pl.DataFrame":
-        """The rows of `heterogeneity(t)` for one threshold or several."""
-        is_one = isinstance(threshold, str) or not isinstance(threshold, Iterable) or getattr(threshold, "ndim", 1) == 0
-        given: Any = [threshold] if is_one else threshold
-        thresholds = [check_threshold(each) for each in given]
-        if not thresholds:
-            raise InputError("give at least one threshold, a QS-score from 0 to 1")
+        """The rows of `heterogeneity(t)` for one threshold or several. `qsdb.stats` also takes subsets."""
+        thresholds = check_thresholds(threshold)
         return self.sql(" union all ".join(["from heterogeneity(?)"] * len(thresholds)), thresholds)
+
+    def states(self, protein: str | None = None) -> "pl.DataFrame":
+        """The same as `qsdb.states`."""
+        from qsdb.store.states import load_states, ranked_complexes
+
+        return ranked_complexes(self) if protein is None else load_states(self, protein).rows
 
     def show(self, id: str, *, threshold: float = DEFAULT_THRESHOLD) -> "pl.DataFrame":
         """An entry's assemblies (`is_own`), then an example of each other quaternary structure of the same proteins.
@@ -188,6 +190,14 @@ def attach(path: Path, options: str, **settings: Any) -> duckdb.DuckDBPyConnecti
 def quote(text: str) -> str:
     """A SQL string, for the few statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def check_thresholds(threshold: float | Iterable[float]) -> list[float]:
+    is_one = isinstance(threshold, str) or not isinstance(threshold, Iterable) or getattr(threshold, "ndim", 1) == 0
+    given: Any = [threshold] if is_one else threshold
+    if not (thresholds := [check_threshold(each) for each in given]):
+        raise InputError("give at least one threshold, a QS-score from 0 to 1")
+    return thresholds
 
 
 def check_threshold(threshold: float) -> float:

@@ -1,6 +1,8 @@
 """Matching what a user types with the names of proteins and of their organisms."""
 
 import difflib
+import re
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -42,6 +44,19 @@ def index_names(names: pl.DataFrame) -> pl.DataFrame:
     sources = names.select("organism").unique().with_columns(source=source)
     rows = names.filter(pl.col("name") != "").join(sources, on="organism", how="left", nulls_equal=True)
     return rows.with_columns(text=_plain(pl.col("name")) + " " + pl.col("source"))
+
+
+def match_organisms(organisms: Iterable[str], text: str) -> list[str]:
+    """Those that a common name, such as human, or the start of a scientific one, such as E. coli, stands for."""
+    words = re.findall(r"\w+", text.lower())
+    if known := [key for key, common in _COMMON_NAMES.items() if words and set(words) <= set(common.split())]:
+        return [name for name in organisms if any(key in name.lower() for key in known)]
+    found = []
+    for name in organisms:
+        own = re.findall(r"\w+", name.lower())[: len(words)]
+        if own and words in (own, [own[0][0], *own[1:]]) and len("".join(words)) >= MIN_PART:
+            found.append(name)
+    return found
 
 
 def match_names(index: pl.DataFrame, text: str, *, whole: bool = False) -> pl.DataFrame:

@@ -11,6 +11,11 @@ _BY_ASSEMBLY = "assembly_id in (from selected_assemblies)"
 _BY_CLUSTER = f"cluster_id in (select cluster_id from assemblies where {_BY_ASSEMBLY})"
 _BY_INTERFACE = f"interface_id in (select interface_id from interface_contacts where {_BY_ENTRY})"
 _BY_SEQUENCE = f"sequence_id in (select sequence_id from chains where {_BY_ENTRY})"
+_SELECTED_STATES = (
+    f"(select state_id from assembly_states where {_BY_ASSEMBLY} "
+    f"union select state_id from state_support where {_BY_ASSEMBLY})"
+)
+_BY_STATE = f"state_id in {_SELECTED_STATES}"
 _OF_NO_ENTRY = "true"
 
 CONDITIONS = {
@@ -19,6 +24,7 @@ CONDITIONS = {
     "assembly_chains": _BY_ASSEMBLY,
     "assembly_edges": _BY_ASSEMBLY,
     "assembly_ligands": _BY_ASSEMBLY,
+    "assembly_states": _BY_ASSEMBLY,
     "atoms": _BY_ENTRY,
     "best_assemblies": _BY_ENTRY,
     "build_changes": "id in (from selected_entries)",
@@ -32,6 +38,7 @@ CONDITIONS = {
     "classifier_weights": _OF_NO_ENTRY,
     "cluster_spreads": _BY_CLUSTER,
     "clusters": _BY_CLUSTER,
+    "complexes": f"complex_id in (select complex_id from assembly_states where {_BY_ASSEMBLY})",
     "consensus": _BY_ASSEMBLY,
     "contacts": _BY_ENTRY,
     "coordinates": _BY_ENTRY,
@@ -57,6 +64,7 @@ CONDITIONS = {
     f"group by cluster_id having bool_and({_BY_ASSEMBLY}))",
     "modified_residues": _BY_ENTRY,
     "mutations": _BY_ENTRY,
+    "protein_states": f"{_BY_STATE} and accession in (select accession from chain_proteins where {_BY_ENTRY})",
     "proteins": f"accession in (select accession from chain_proteins where {_BY_ENTRY})",
     "qs_scores": "assembly_a in (from selected_assemblies) and assembly_b in (from selected_assemblies)",
     "qsdb_format": _OF_NO_ENTRY,
@@ -65,9 +73,24 @@ CONDITIONS = {
     "residues": _BY_ENTRY,
     "sequences": _BY_SEQUENCE,
     "skipped": _BY_ENTRY,
+    "state_factors": _BY_STATE,
+    "state_relations": f"state_a in {_SELECTED_STATES} and state_b in {_SELECTED_STATES}",
+    "state_support": _BY_ASSEMBLY,
+    "states": _BY_STATE,
     # In format 1 only.
     "sources": f"path in (select source from entries where {_BY_ENTRY})",
     "stage_versions": _OF_NO_ENTRY,
+}
+
+# A selection names no other entry, so a state whose example is not selected has none.
+_OWN_EXAMPLE = "example_assembly_id in (from selected_assemblies)"
+COLUMNS = {
+    "states": f"""* replace (
+        if({_OWN_EXAMPLE}, example_assembly_id, null) as example_assembly_id,
+        if({_OWN_EXAMPLE}, example_chain_id, null) as example_chain_id,
+        if({_OWN_EXAMPLE}, label, split_part(label, ' as in ', 1)) as label,
+        if({_OWN_EXAMPLE}, name, split_part(name, ' as in ', 1)) as name
+    )""",
 }
 
 # Views with a row for each residue, atom or contact, which is billions in the PDB. Each has an `entry_id`.

@@ -24,7 +24,7 @@ class Protein:
 
     title: str
     sources: pl.DataFrame  # accession, name, organism and entries; the commonest first
-    assemblies: pl.DataFrame  # assembly_id, entry_id, cluster_id and is_alone
+    assemblies: pl.DataFrame  # assembly_id, entry_id, cluster_id, is_alone and is_counted
 
 
 def find_protein(database: Database, text: str) -> Protein:
@@ -34,6 +34,8 @@ def find_protein(database: Database, text: str) -> Protein:
     if not len(wanted):
         raise InputError(_why_unknown(database, text))
     chains = _chains(database, wanted).with_columns(key=pl.coalesce("accession", pl.col("name").str.to_lowercase()))
+    if not _is_one_protein(chains) and len(whole := chains.filter(pl.col("is_protein").any().over("key"))):
+        chains = whole  # a peptide named after a protein does not make that name ambiguous
     sources = (
         chains.group_by("key")
         .agg(pl.max("accession", "name", "organism"), entries=pl.col("entry_id").n_unique().cast(pl.Int64))

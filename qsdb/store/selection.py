@@ -2,15 +2,19 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from qsdb import sql
 from qsdb.errors import InputError
-from qsdb.id_lists import split_ids
+from qsdb.files import PathLike
+from qsdb.id_lists import read_id_list, split_ids
 from qsdb.ids import pdb_id
 from qsdb.store.connection import Database
+from qsdb.store.filters import assemblies_of_organism, entries_by_method, entries_released
 from qsdb.store.proteins import (
     assemblies_of,
     bare_accession,
@@ -20,30 +24,75 @@ from qsdb.store.proteins import (
     is_whole_name,
     known_accessions,
 )
+from qsdb.store.states import assemblies_in, is_state_id, require_states
 
 _IN_SELECTED = "from assemblies where assembly_id in (from selected_assemblies)"
 
 logger = logging.getLogger("qsdb")
 
 
-def select(
-    database: Database, connection: DuckDBPyConnection, ids: Sequence[str], clusters: Sequence[str], query: str | None
-) -> None:
-    """Select what `ids` and `clusters` name, or else everything, and narrow that to what the query returns."""
+@dataclass(frozen=True)
+class Selection:
+    """What `ids`, `clusters` and `states` name together, or else everything; narrowed by each of the rest."""
+
+    ids: Sequence[str] = ()
+    clusters: Sequence[str] = ()
+    states: Sequence[str] = ()
+    query: str | None = None
+    organism: str | None = None
+    method: str | None = None
+    since: int | None = None  # a year of release
+    until: int | None = None
+
+    @property
+    def is_selective(self) -> bool:
+        return any(value is not None and value != () for value in astuple(self))
+
+
+def make_selection(
+    database: Database,
+    *,
+    ids: str | Iterable[str] | None = None,
+    ids_from: PathLike | None = None,
+    clusters: str | Iterable[str] | None = None,
+    states: str | Iterable[str] | None = None,
+    organism: str | int | None = None,
+    **filters: Any,
+) -> Selection:
+    """From lists as users type and save them."""
+    lines = listed(ids) + ([] if ids_from is None else read_id_list(ids_from, names=True))
+    named = [tuple(split_names(database, each)) if each else () for each in (lines, listed(clusters), listed(states))]
+    if not any(named) and any(option is not None for option in (ids, ids_from, clusters, states)):
+        raise InputError("the selection names no ids")
+    return Selection(named[0], named[1], named[2], organism=None if organism is None else str(organism), **filters)
+
+
+def listed(names: str | Iterable[str] | None) -> list[str]:
+    return [] if names is None else [names] if isinstance(names, str) else list(names)
+
+
+def select(database: Database, connection: DuckDBPyConnection, selection: Selection) -> None:
     connection.execute("create temporary table selected_assemblies as select assembly_id from assemblies")
     connection.execute("create temporary table selected_entries as select entry_id from entries")
-    if ids or clusters:
-        entries, assemblies = resolve_ids(database, ids)
-        named = [cluster for each in clusters for cluster in resolve_clusters(database, each)]
+    if selection.ids or selection.clusters or selection.states:
+        entries, assemblies = resolve_ids(database, selection.ids)
+        assemblies += [assembly for each in selection.states for assembly in assemblies_in(database, each)]
+        named = [cluster for each in selection.clusters for cluster in resolve_clusters(database, each)]
         _narrow(connection, entry_id=entries, assembly_id=assemblies, cluster_id=named)
-    if query is not None:
+    if (query := selection.query) is not None:
         columns = {name.lower(): name for name in database.relation(query).columns}
         key = next((key for key in ("assembly_id", "entry_id", "cluster_id") if key in columns), None)
         if key is None:
             raise InputError(f"the query must return assembly_id, entry_id or cluster_id, not {', '.join(columns)}")
         _narrow(connection, **{key: database.sql(query)[columns[key]].cast(str).drop_nulls().unique().to_list()})
+    if selection.organism is not None:
+        _narrow(connection, assembly_id=assemblies_of_organism(database, selection.organism))
+    if selection.method is not None:
+        _narrow(connection, entry_id=entries_by_method(database, selection.method))
+    if selection.since is not None or selection.until is not None:
+        _narrow(connection, entry_id=entries_released(database, selection.since, selection.until))
     if not connection.sql("from selected_entries limit 1").fetchall():
-        raise InputError("the selection is empty, so nothing was exported")
+        raise InputError("the selection is empty")
 
 
 def keep_best(database: Database, connection: DuckDBPyConnection) -> None:
@@ -62,6 +111,15 @@ def keep_representatives(database: Database, connection: DuckDBPyConnection, thr
     _narrow(connection, assembly_id=[row[0] for row in connection.sql("from representatives").fetchall()])
 
 
+def keep_state_representatives(database: Database, connection: DuckDBPyConnection) -> None:
+    """The same, with one assembly for each state that the selection supports."""
+    require_states(database)
+    connection.execute(sql.text("queries/export/state_representatives"))
+    if not (ids := [row[0] for row in connection.sql("from representatives").fetchall()]):
+        raise InputError("no selected assembly supports a state, so nothing was exported")
+    _narrow(connection, assembly_id=ids)
+
+
 def split_names(database: Database, lines: Sequence[str]) -> list[str]:
     """The ids, accessions and names in lines that may list several. A name may have spaces and commas of its own."""
     accessions = known_accessions(database)
@@ -69,7 +127,9 @@ def split_names(database: Database, lines: Sequence[str]) -> list[str]:
     for line in (each.strip().strip(",;\t") for each in lines):
         words = split_ids(line)
         cells = [cell.strip() for cell in re.split(r"[,;\t]", line)]
-        if words == [line] or all(is_pdb_style(word) or bare_accession(word) in accessions for word in words):
+        if words == [line] or all(
+            is_pdb_style(word) or is_state_id(word) or bare_accession(word) in accessions for word in words
+        ):
             items += words
         elif all(is_whole_name(database, cell) for cell in cells):  # `insulin, insulin receptor` is two
             items += cells
@@ -95,6 +155,8 @@ def resolve_ids(database: Database, ids: Sequence[str]) -> tuple[list[str], list
             entries.append(entry_id)
         elif text in known_assemblies:
             assemblies.append(text)
+        elif is_state_id(text) and not database.find_entry(text):
+            assemblies += assemblies_in(database, text)
         elif bare_accession(text) in proteins:
             accessions.append(text)
         elif found := database.find_entry(text):

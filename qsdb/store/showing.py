@@ -8,6 +8,8 @@ from qsdb.store.connection import Database, check_threshold
 from qsdb.store.labels import with_labels
 from qsdb.store.proteins import Protein, find_protein, load_structures
 
+_OF_A_STATE = ("state_id", "state", "is_supported", "relation", "state_entry_ids")
+
 
 class Shown(NamedTuple):
     rows: pl.DataFrame  # of `Database.show`
@@ -35,5 +37,20 @@ def _entry_rows(database: Database, entry_id: str, threshold: float) -> pl.DataF
     rows = rows.sort("is_own", descending=True, maintain_order=True)
     if database.format == 1:
         return rows
+    rows = _with_states(database, rows, entry_id, threshold)
     facts = database.query("proteins/entry", {"entry": entry_id})
-    return with_labels(database, rows).join(facts, on="entry_id", how="left", maintain_order="left")
+    rows = with_labels(database, rows).join(facts, on="entry_id", how="left", maintain_order="left")
+    return rows.select(pl.exclude(_OF_A_STATE), *_OF_A_STATE)
+
+
+def _with_states(database: Database, rows: pl.DataFrame, entry_id: str, threshold: float) -> pl.DataFrame:
+    """Add an example of each state that only other constructs have, and every row's state; the supported first."""
+    placed = database.query("states/of_entry", {"entry": entry_id})
+    shown = placed.join(rows, on="assembly_id", how="semi")
+    ids = placed.filter("is_example").join(shown, on="state_id", how="anti")["assembly_id"].to_list()
+    if ids:
+        clusters = database.sql("select cluster_id from assemblies where assembly_id in ?", [ids]).to_series().to_list()
+        examples = database.query("states/examples", {"ids": ids, "clusters": clusters, "threshold": threshold})
+        rows = pl.concat([rows, examples], how="diagonal_relaxed")
+    rows = rows.join(placed.select("assembly_id", *_OF_A_STATE), on="assembly_id", how="left", maintain_order="left")
+    return rows.sort("is_own", pl.col("is_own") | pl.col("is_supported"), descending=True, maintain_order=True)

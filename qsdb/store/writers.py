@@ -16,7 +16,7 @@ from qsdb.errors import QsdbError
 from qsdb.memory import memory_limit
 from qsdb.store.connection import Database, quote
 from qsdb.store.frames import NUMBERS, identifier
-from qsdb.store.narrowing import CONDITIONS, UNPACKED, users_condition
+from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, users_condition
 
 if TYPE_CHECKING:
     from qsdb.store.trees import ClusterTree
@@ -59,7 +59,8 @@ class Source:
 
     def write_table(self, name: str, folder: Path, format: str) -> Written:
         """One file, or a folder of numbered parts. A table that cannot be narrowed is written whole."""
-        query = f"from qsdb.main.{identifier(name)} where ({self.condition(name) or 'true'})"
+        columns = COLUMNS.get(name, "*") if self._is_selective and self._format > 1 else "*"
+        query = f"select {columns} from qsdb.main.{identifier(name)} where ({self.condition(name) or 'true'})"
         if not self.is_in_parts(name):
             yield self._copy(query, folder / file_name(name, format))
             return
@@ -70,6 +71,11 @@ class Source:
 
     def write_representatives(self, path: Path) -> Written:
         yield self._copy("from temp.representatives", path)
+
+    def lone_chains(self) -> dict[str, str]:
+        """By assembly, the one chain of it that represents a monomer that nobody deposited."""
+        query = "select assembly_id, chain_id from temp.representatives where chain_id is not null"
+        return dict(self.connection.sql(query).fetchall())
 
     def fasta_records(self) -> Iterator[str]:
         rows = self.connection.execute(sql.text("queries/export/fasta"))

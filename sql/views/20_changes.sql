@@ -7,6 +7,40 @@ with placed as (
     from qs_clusters(0.5)
     join assemblies using (assembly_id, cluster_id)
     left join build_changes on id = entry_id
+),
+known as (
+    select
+        complex_id,
+        state_id,
+        bool_or(is_support) as was_supported
+    from (
+        select complex_id, state_id, entry_id, is_support from assembly_states
+        union all
+        select complex_id, state_id, entry_id, true from state_support
+    )
+    where entry_id not in (select id from build_changes where change = 'added')
+    group by complex_id, state_id
+),
+stated as (
+    select
+        assembly_id,
+        complex_id,
+        state_id,
+        label as state,
+        is_supported,
+        case
+            when complex_id not in (select complex_id from known) then 'new complex'
+            when was_supported is null then 'new state'
+            when is_support and not was_supported then 'newly supported'
+            else 'seen before'
+        end as state_novelty
+    from assembly_states
+    join states using (complex_id, state_id)
+    left join known using (complex_id, state_id)
+    where entry_id in (select id from build_changes)
+),
+merged as (
+    select id as cluster_id, len(other_ids) as merged_clusters from build.regroupings where change = 'merged'
 )
 select
     id as entry_id,
@@ -20,11 +54,19 @@ select
     end as novelty,
     cluster_id,
     name,
-    composition
+    composition,
+    complex_id,
+    state_id,
+    state,
+    is_supported,
+    state_novelty,
+    merged_clusters
 from build_changes
 left join assemblies on entry_id = id
 left join placed using (assembly_id)
-left join clusters using (cluster_id);
+left join clusters using (cluster_id)
+left join stated using (assembly_id)
+left join merged using (cluster_id);
 
 comment on view changes is 'One row per assembly of an entry in build_changes, and one per entry there that has none.';
 comment on column changes.entry_id is 'The entry.';
@@ -35,3 +77,9 @@ comment on column changes.novelty is '''new proteins'' if its sequence cluster h
 comment on column changes.cluster_id is 'Its sequence cluster.';
 comment on column changes.name is 'The name of that cluster.';
 comment on column changes.composition is 'That of the assembly: its stoichiometry and its other polymers.';
+comment on column changes.complex_id is 'Its complex.';
+comment on column changes.state_id is 'Its state.';
+comment on column changes.state is 'The label of that state.';
+comment on column changes.is_supported is 'Whether that state is supported.';
+comment on column changes.state_novelty is 'new complex or new state, if that holds added entries alone; newly supported, if only they support it; else seen before.';
+comment on column changes.merged_clusters is 'How many sequence clusters the update merged into its own; null for none. `qsdb changes` lists every merge and split.';

@@ -28,7 +28,7 @@ def glua3(sample_structure):
     return sample_structure("3o21").chains[0].sequence
 
 
-@pytest.mark.parametrize(("subject", "pictures"), [(None, 4), ("3o21", 1), ("P19492", 1), ("1ubi", 0), ("FASTA", 1)])
+@pytest.mark.parametrize(("subject", "pictures"), [(None, 6), ("3o21", 1), ("P19492", 1), ("1ubi", 0), ("FASTA", 1)])
 def test_pages_stand_alone_and_keep_text_as_text(cli, hostile_db, hostile_text, glua3, tmp_path, subject, pictures):
     (tmp_path / "q.fasta").write_text(f"><script>$x^$\n{glua3}\n")
     arguments = [tmp_path / "q.fasta"] if subject == "FASTA" else [subject] * bool(subject)
@@ -44,7 +44,8 @@ def test_the_overview_gives_the_figure_of_stats(sample_db):
     report = qsdb.report(db=sample_db, threshold=0.8)
     stats = qsdb.open(sample_db).stats(0.8).row(0, named=True)
     assert f"{stats['fraction']:.0%}" in report.lead
-    assert len(report.tables["heterogeneous_clusters"]) == stats["heterogeneous"]
+    assert f"{stats['supported_fraction']:.0%} have several supported states" in report.lead
+    assert len(report.tables["states"]) == stats["multistate_complexes"]
 
 
 @pytest.mark.parametrize(("threshold", "sizes"), [(0.2, [5]), (0.5, [1, 4]), (0.8, [1, 1, 1, 2])])

@@ -8,7 +8,14 @@ from qsdb.ingest import pipeline, schema
 from qsdb.ingest.stages.entries.stage import INGEST
 from tests.building import items
 
-RUNNERS_OWN = {"build.items", "build.failures", "main.build_changes", "main.build_stages", "main.qsdb_format"}
+RUNNERS_OWN = {
+    "build.items",
+    "build.failures",
+    "build.regroupings",
+    "main.build_changes",
+    "main.build_stages",
+    "main.qsdb_format",
+}
 
 
 def test_every_table_is_declared_by_a_stage():

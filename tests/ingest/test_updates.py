@@ -32,7 +32,7 @@ def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
     assert build(folder, db=db)["score"] == 1
     cluster = rows(db, "select cluster_id from assemblies where entry_id = '1hvr'")
     shutil.copy(folder / "1hvr.pdb.gz", folder / "mine.pdb.gz")
-    assert build(folder, db=db) == {"ingest": 1, "membership": 1, "score": 2, "link": 1}
+    assert build(folder, db=db) == {"ingest": 1, "membership": 1, "score": 2, "link": 1, "complexes": 2, "states": 1}
     os.utime(folder / "1hvr.pdb.gz")
     assert build(folder, db=db) == {"ingest": 1}
     shutil.copy(folder / "4e43.pdb.gz", folder / "mine.pdb.gz")
@@ -72,10 +72,10 @@ def test_scores_survive_a_change_of_cluster_id(folder, db):
 def test_a_new_method_redoes_its_stage_and_what_rests_on_it(folder, db, monkeypatch):
     build(folder, db=db)
     change_stage(monkeypatch, "score", version="next")
-    assert build(folder, db=db) == {"score": 1, "link": 1}
+    assert build(folder, db=db) == {"score": 1, "link": 1, "states": 2}
     change_stage(monkeypatch, "ingest", version="next")
-    assert build(folder / "1ubi.pdb.gz", db=db) == {"ingest": 1, "membership": 1}
-    assert build(folder, db=db) == {"ingest": 2, "membership": 1, "score": 1, "link": 1}
+    assert build(folder / "1ubi.pdb.gz", db=db) == {"ingest": 1, "membership": 1, "complexes": 2, "states": 1}
+    assert build(folder, db=db) == {"ingest": 2, "membership": 1, "score": 1, "link": 1, "complexes": 2, "states": 1}
 
 
 def test_a_stage_that_is_switched_off_keeps_what_an_older_method_made(folder, db, monkeypatch):
@@ -96,9 +96,9 @@ def test_a_new_classifier_costs_no_measuring_and_keeps_the_evidence(
     model = shutil.copytree(interface.SHIPPED_MODEL, tmp_path / "model")
     pl.read_parquet(model / "trees.parquet").with_columns(pl.col("value") / 2).write_parquet(model / "trees.parquet")
     monkeypatch.setattr(interface, "SHIPPED_MODEL", model)
-    assert build(folder, db=db, interfaces=True).keys() == {"model", "classify", "verdicts"}
+    assert build(folder, db=db, interfaces=True).keys() == {"model", "classify", "verdicts", "states"}
     changed = {"classifier_trees", "interface_scores", "best_assemblies", "doubtful_assemblies"}
-    assert differences(db, before).keys() == changed
+    assert differences(db, before).keys() - {"states", "state_support", "complexes"} == changed
     assert before["interface_evolution"]
 
 

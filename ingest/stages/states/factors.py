@@ -18,7 +18,7 @@ def _items(job: Job) -> pl.DataFrame:
 
 
 def _rows(complex_id: str, entries: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    names = {}
+    names: dict[Factor, str] = {}
     observations = []
     for entry in entries:
         own = {Factor(each["kind"], each["factor"]): each["name"] for each in entry["factors"]}

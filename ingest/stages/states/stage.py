@@ -9,7 +9,7 @@ import polars as pl
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Table, Task
 from qsdb.ingest.stages.states.complexes import COMPLEXES
-from qsdb.ingest.stages.states.rows import Complex, Member, attested_first, complex_rows
+from qsdb.ingest.stages.states.rows import Complex, Member, Row, attested_first, complex_rows
 from qsdb.ingest.stages.trees import LINK
 from qsdb.ingest.stages.verdicts import VERDICTS
 from qsdb.states import LARGE, MIN_CONFIDENCE
@@ -66,7 +66,7 @@ def _shape(example: Member, graphs: "Mapping[str, Graph]", chains: "Mapping[str,
 
 
 def _find_states(complexes: list[Complex]) -> Rows:
-    tables = defaultdict(list)
+    tables: dict[str, list[Row]] = defaultdict(list)
     for each in complexes:
         for table, rows in complex_rows(each).items():
             tables[table] += rows

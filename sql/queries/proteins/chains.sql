@@ -35,8 +35,9 @@ found as (
     left join sequences using (sequence_id)
     where description in (select name from wanted where accession = '')
 )
-select entry_id, chain_id, chain_cluster_id, accession, coalesce(description, name) as name, organism
+select entry_id, chain_id, chain_cluster_id, accession, coalesce(description, name) as name, organism, is_protein
 from found
+join (select entry_id, chain_id, kind = 'protein' as is_protein from chains) using (entry_id, chain_id)
 left join proteins using (accession)
 where entry_id not in (select entry_id from entries where is_obsolete)
 order by entry_id, chain_id, accession;

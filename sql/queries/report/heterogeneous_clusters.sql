@@ -1,17 +1,24 @@
--- The sequence clusters with the most QS clusters of oligomers at $threshold.
+-- The sequence clusters whose assemblies support the most states, with their QS clusters of oligomers at $threshold.
+with supported as (
+    select cluster_id, count(distinct state_id) as supported_states
+    from state_support
+    join assemblies using (assembly_id)
+    group by cluster_id
+    having supported_states > 1
+)
 select
     cluster_id,
     name,
-    count(distinct qs_cluster) as qs_clusters,
+    count(distinct qs_cluster) filter (chain_count > 1) as qs_clusters,
     count(distinct entry_id) as entries,
-    count(*) as oligomers,
+    count(*) filter (chain_count > 1) as oligomers,
     string_agg(distinct stoichiometry, ' ' order by stoichiometry) as stoichiometries,
-    string_agg(distinct composition, ', ' order by composition) as compositions
+    string_agg(distinct composition, ', ' order by composition) as compositions,
+    supported_states
 from qs_clusters($threshold)
 join assemblies using (assembly_id, cluster_id)
 join clusters using (cluster_id)
-where chain_count > 1
-group by cluster_id, name
-having qs_clusters > 1
-order by qs_clusters desc, entries desc, cluster_id
+join supported using (cluster_id)
+group by cluster_id, name, supported_states
+order by supported_states desc, entries desc, cluster_id
 limit 20;

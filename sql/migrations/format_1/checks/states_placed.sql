@@ -1,0 +1,2 @@
+-- Format 1 has no states.
+from entries where false;
