@@ -16,10 +16,10 @@ import polars as pl
 
 from qsdb.ids import printable
 from qsdb.ingest.batches import batched
-from qsdb.ingest.columns import joined, work_in_columns
-from qsdb.ingest.job import Job
+from qsdb.ingest.columns import as_frames, joined
+from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.progress import progress_bar
-from qsdb.ingest.stage import Stage, Subject, Task, delete_rows
+from qsdb.ingest.stage import AHEAD, Excerpts, Frames, Stage, Subject, Task, delete_rows
 from qsdb.ingest.workers import Failure, Workers
 
 _BATCHES_AT_ONCE = 25  # are loaded together, and written together: few large reads and writes beat many small
@@ -27,9 +27,22 @@ _BATCHES_FOR_EACH_WORKER = 4  # at least, so that a small job is shared out even
 _COMMIT_SECONDS = 20
 
 
+class _Loaded(NamedTuple):
+    task: Task[Any]
+    frames: Frames  # its stage's excerpts, for it and the tasks that were loaded with it
+
+
 class _Outcome(NamedTuple):
     tasks: list[Task[Any]]
     result: Mapping[str, Any] | Failure  # by table
+
+
+class _Ahead(NamedTuple):
+    """The work that earlier stages have done for later ones, by the latter's names."""
+
+    stages: Mapping[str, Stage[Any]]
+    counts: Counter[str]
+    cpu_seconds: dict[str, float]
 
 
 def is_up_to_date(stages: Sequence[Stage[Any]], job: Job) -> bool:
@@ -40,15 +53,18 @@ def is_up_to_date(stages: Sequence[Stage[Any]], job: Job) -> bool:
 def run_stages(stages: Sequence[Stage[Any]], job: Job, workers: Workers) -> pl.DataFrame:
     """The rows of `build_stages`."""
 
-    def cpu_now() -> float:
-        times = os.times()
-        return time.process_time() + times.children_user + times.children_system + workers.cpu_seconds
+    def cpu_now(stage: Stage[Any]) -> float:
+        """The children of a local stage are MMseqs2; those of another are workers, which report their own time."""
+        others = sum(os.times()[2:4]) if stage.is_local else workers.cpu_seconds
+        return time.process_time() + others - sum(ahead.cpu_seconds.values())
 
+    ahead = _Ahead({stage.name: stage for stage in stages}, Counter(), defaultdict(float))
     rows = []
     for stage in stages:
-        cpu, wall = cpu_now(), time.monotonic()
-        count = _run(stage, job, workers)
-        rows.append((stage.name, count, cpu_now() - cpu, time.monotonic() - wall))
+        cpu, wall = cpu_now(stage), time.monotonic()
+        count = _run(stage, job, workers, ahead) + ahead.counts[stage.name]
+        spent = cpu_now(stage) - cpu + ahead.cpu_seconds[stage.name]
+        rows.append((stage.name, count, spent, time.monotonic() - wall))
     return pl.DataFrame(rows, ["stage", "items", "cpu_seconds", "wall_seconds"], orient="row")
 
 
@@ -70,25 +86,33 @@ def _stale_items(stage: Stage[Any], job: Job, wanted: pl.DataFrame) -> pl.DataFr
         return job.query("runner/stale", stage=stage.name, version=stage.version)
 
 
-def _run(stage: Stage[Any], job: Job, workers: Workers) -> int:
+def _run(stage: Stage[Any], job: Job, workers: Workers, ahead: _Ahead) -> int:
     wanted = _wanted(stage, job)
     stale = _stale_items(stage, job, wanted)
     if stale.is_empty():
         return 0
-    with job.transaction(), job.frame("stale", stale):
+    with job.transaction():
+        _forget(stage, job, stale)
+    due = wanted.join(stale.filter("is_due").select("item", "input_hash", "version"), "item", maintain_order="left")
+    return _work(stage, job, workers, due, ahead) if len(due) else 0
+
+
+def _forget(stage: Stage[Any], job: Job, stale: pl.DataFrame) -> None:
+    with job.frame("stale", stale):
         job.run("runner/begin")
         if stage.forget:
             stage.forget(job)
         else:
             delete_rows(job, stage.tables, "select item from stale")
-    due = wanted.join(stale.filter("is_due").select("item", "input_hash", "version"), "item", maintain_order="left")
-    return _work(stage, job, workers, due) if len(due) else 0
 
 
-def _work(stage: Stage[Any], job: Job, workers: Workers, due: pl.DataFrame) -> int:
+def _work(stage: Stage[Any], job: Job, workers: Workers, due: pl.DataFrame, ahead: _Ahead) -> int:
     open_tasks: Counter[str] = Counter()  # of each item; one that fails is never closed
     total = float(due["cost"].sum())
-    outcomes = _outcomes(stage, workers, _tasks(stage, job, due, open_tasks), total)
+    limit = stage.batch_cost
+    if not stage.is_local:
+        limit = min(limit, total / (_BATCHES_FOR_EACH_WORKER * workers.size))
+    outcomes = _outcomes(stage, workers, _batches(stage, job, due, open_tasks, limit))
     count = 0
     with progress_bar(stage.label, total, is_shown=job.request.progress) as advance:
         for part in _gathered(outcomes, _BATCHES_AT_ONCE * stage.batch_cost, advance):
@@ -97,29 +121,50 @@ def _work(stage: Stage[Any], job: Job, workers: Workers, due: pl.DataFrame) -> i
             count += sum(task.count for task in succeeded)
             finished = {item for task in succeeded for item in task.items if not open_tasks[item]}
             with job.transaction():
-                _write(stage, job, part)
+                _write(stage, job, part, ahead)
                 _finish(stage, job, due.filter(pl.col("item").is_in(finished)))
     _finish(stage, job, due.filter(~pl.col("item").is_in(set(open_tasks))))  # those that needed no task
     return count
 
 
-def _tasks(stage: Stage[Any], job: Job, due: pl.DataFrame, open_tasks: Counter[str]) -> Iterator[Task[Any]]:
+def _batches(
+    stage: Stage[Any], job: Job, due: pl.DataFrame, open_tasks: Counter[str], limit: float
+) -> Iterator[list[_Loaded]]:
     costs = due["cost"].to_list()
     for rows in batched(range(len(due)), costs.__getitem__, _BATCHES_AT_ONCE * stage.batch_cost):
         tasks = list(stage.load(job, due[rows[0] : rows[-1] + 1]))
         open_tasks.update(item for task in tasks for item in task.items)
-        yield from tasks
+        frames: Frames = {}
+        if stage.excerpts and tasks:
+            with job.frame("task_keys", _keys(tasks).to_frame()):
+                frames = stage.excerpts.fetch(job)
+        yield from batched((_Loaded(task, frames) for task in tasks), attrgetter("task.cost"), limit)
 
 
-def _outcomes(stage: Stage[Any], workers: Workers, tasks: Iterable[Task[Any]], total: float) -> Iterator[_Outcome]:
-    work = partial(work_in_columns, stage.work)
+def _outcomes(stage: Stage[Any], workers: Workers, batches: Iterable[list[_Loaded]]) -> Iterator[_Outcome]:
+    work = partial(_do_batch, stage.work, stage.excerpts)
+    results: Iterable[tuple[list[_Loaded], Frames | Failure]]
     if stage.is_local:
-        for batch in batched(tasks, attrgetter("cost"), stage.batch_cost):
-            yield _Outcome(batch, work([task.input for task in batch]))
+        results = ((batch, work(_packed(batch))) for batch in batches)
     else:
-        limit = min(stage.batch_cost, total / (_BATCHES_FOR_EACH_WORKER * workers.size))
-        for batch, result in workers.map(work, batched(tasks, attrgetter("cost"), limit), attrgetter("input")):
-            yield _Outcome(batch, result)
+        results = workers.map(work, batches, _packed, attrgetter("task.memory"))
+    return (_Outcome([each.task for each in batch], result) for batch, result in results)
+
+
+def _keys(tasks: Iterable[Task[Any]]) -> pl.Series:
+    return pl.Series("key", list({key for task in tasks for key in task.keys}), pl.String)
+
+
+def _packed(batch: list[_Loaded]) -> tuple[list[Any], Frames]:
+    """What a worker is sent."""
+    is_needed = pl.col("key").is_in(_keys(each.task for each in batch).implode())
+    frames = {name: rows.filter(is_needed).drop("key") for name, rows in batch[0].frames.items()}
+    return [each.task.input for each in batch], frames
+
+
+def _do_batch(work: Callable[[list[Any]], Rows], excerpts: Excerpts | None, packed: tuple[list[Any], Frames]) -> Frames:
+    inputs, frames = packed
+    return as_frames(work(excerpts.load(frames, inputs) if excerpts else inputs))
 
 
 def _gathered(outcomes: Iterable[_Outcome], limit: float, advance: Callable[[float], None]) -> Iterator[list[_Outcome]]:
@@ -137,7 +182,7 @@ def _gathered(outcomes: Iterable[_Outcome], limit: float, advance: Callable[[flo
         yield part
 
 
-def _write(stage: Stage[Any], job: Job, outcomes: list[_Outcome]) -> None:
+def _write(stage: Stage[Any], job: Job, outcomes: list[_Outcome], ahead: _Ahead) -> None:
     parts = defaultdict(list)
     for tasks, result in outcomes:
         if isinstance(result, Failure):
@@ -145,7 +190,21 @@ def _write(stage: Stage[Any], job: Job, outcomes: list[_Outcome]) -> None:
             continue
         for table, rows in result.items():
             parts[table].append(rows)
-    stage.write(job, {table: joined(found) for table, found in parts.items()})
+    tables = {table: joined(found) for table, found in parts.items()}
+    if AHEAD in tables:
+        for (name,), items in tables.pop(AHEAD).group_by("stage"):
+            _record_ahead(ahead.stages[name], job, items)
+            ahead.counts[name] += len(items)
+            ahead.cpu_seconds[name] += float(items["cpu_seconds"].sum())
+    stage.write(job, tables)
+
+
+def _record_ahead(stage: Stage[Any], job: Job, items: pl.DataFrame) -> None:
+    """Make way for the rows of items that are done before their stage has begun."""
+    with job.frame("wanted", items):
+        if len(stale := job.query("runner/recorded", stage=stage.name)):
+            _forget(stage, job, stale)
+        job.run("runner/adopt", stage=stage.name, version=stage.version)
 
 
 def _record_failure(stage: Stage[Any], job: Job, task: Task[Any], reason: str) -> None:

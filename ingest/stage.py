@@ -9,8 +9,10 @@ import polars as pl
 from qsdb.ingest.job import Job, Rows
 
 Input = TypeVar("Input")
+Frames = Mapping[str, pl.DataFrame]
 
 WHOLE = "all"  # the one item of a stage that is redone as a whole
+AHEAD = "ahead"  # among a worker's tables: the `stage`, `item`, `inputs` and `cpu_seconds` of a later stage's work
 
 
 class Table(NamedTuple):
@@ -38,6 +40,15 @@ class Task(Generic[Input]):
     cost: float = 0
     count: int = 1  # what it adds to `build_stages.items`
     subject: Subject | None = None  # by default, its first item
+    memory: float = 0  # bytes that its worker needs, if that can be much
+    keys: Sequence[str] = ()  # of the rows of its stage's `excerpts` that it needs
+
+
+class Excerpts(NamedTuple):
+    """How a stage's workers load their own inputs. `excerpts.py` has the usual kinds."""
+
+    fetch: Callable[[Job], Frames]  # rows with a column `key`, for those in the frame `task_keys`
+    load: Callable[[Frames, list[Any]], list[Any]]  # in a worker: from those rows and tasks' inputs to `work`'s
 
 
 def insert_rows(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
@@ -58,7 +69,7 @@ class Stage(Generic[Input]):
 
     The runner compares that with what was done, and forgets the stale items. `load` gets the rows of those that are
     due, with the stage's `version`, and turns them into tasks. Workers run `work` on the inputs of some tasks at a
-    time, and `write` stores what they return.
+    time, and `write` stores what they return. That may include a later stage's rows, for the items listed in AHEAD.
     """
 
     name: str
@@ -73,6 +84,7 @@ class Stage(Generic[Input]):
     forget: Callable[[Job], None] | None = None  # reads the frame `stale`; by default its items' rows leave `tables`
     batch_cost: float = 1
     is_local: bool = False  # `work` runs in the build's own process, and the build stops if it fails
+    excerpts: Excerpts | None = None
 
 
 def delete_rows(job: Job, tables: Iterable[Table], items: str) -> None:

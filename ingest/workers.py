@@ -10,10 +10,12 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from importlib import import_module
+from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 from qsdb import compiling
 from qsdb.errors import InputError, QsdbError
+from qsdb.memory import memory_limit
 
 Item = TypeVar("Item")
 Input = TypeVar("Input")
@@ -21,6 +23,7 @@ Result = TypeVar("Result")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 _QUEUE = 8  # batches for each worker
+_MEMORY_SHARE = 0.5  # of the job's; the rest is DuckDB's, and what the processes take when idle
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 600  # a queue may be slow to start them
 _LOST_WORKERS_SECONDS = 30  # in which Dask's nannies restart theirs
@@ -41,6 +44,7 @@ class Workers:
         self._jobs = jobs
         self._client = _dask_client(scheduler) if scheduler else None
         self._executor: Any = None
+        self._memory = inf if scheduler else _MEMORY_SHARE * memory_limit()  # Dask pauses a worker that is short of it
         self._crashes: tuple[type[Exception], ...] = (BrokenExecutor,)
         if self._client:
             from distributed import KilledWorker
@@ -53,9 +57,15 @@ class Workers:
         return max(self._threads(), 1)
 
     def map(
-        self, function: Callable[[list[Input]], Result], batches: Iterable[list[Item]], input: Callable[[Item], Input]
+        self,
+        function: Callable[[Input], Result],
+        batches: Iterable[list[Item]],
+        input: Callable[[list[Item]], Input],
+        memory: Callable[[Item], float],
     ) -> Iterator[tuple[list[Item], Result | Failure]]:
-        """Each batch with the result for its items' inputs, as they finish. `batches` is read only as far as needed.
+        """Each batch with the result for its `input`, as they finish. `batches` is read only as far as needed.
+
+        A batch waits while its largest item's `memory` might not fit beside that of those before it.
 
         The items of a batch that raises or crashes are run again singly, so a `Failure` is always that of one item.
         A crash takes other batches with it, so after one they run with nothing beside them.
@@ -65,7 +75,11 @@ class Workers:
         running: dict[Future, list[Item]] = {}
 
         def start(batch: list[Item]) -> None:
-            running[self._submit(function, [input(item) for item in batch])] = batch
+            running[self._submit(function, input(batch))] = batch
+
+        def fits(batch: list[Item]) -> bool:
+            needs = sorted(max(map(memory, each)) for each in (batch, *running.values()))
+            return not running or sum(needs[-size:]) <= self._memory
 
         while True:
             is_alone = bool(suspects) and not running
@@ -75,6 +89,9 @@ class Workers:
             window = _QUEUE * size if (size := self.size) > 1 else 1
             while not (is_alone or suspects) and len(running) < window:
                 if not (batch := retries.popleft() if retries else next(fresh, [])):
+                    break
+                if not fits(batch):
+                    retries.appendleft(batch)
                     break
                 start(batch)
             if not running:
@@ -121,7 +138,7 @@ class Workers:
             )
         return self._executor
 
-    def _submit(self, function: Callable[[list[Input]], Any], inputs: list[Input]) -> Future:
+    def _submit(self, function: Callable[[Input], Any], inputs: Input) -> Future:
         try:
             return self._pool().submit(_timed, function, inputs)
         except BrokenExecutor:
@@ -160,7 +177,7 @@ def _lost(what: str) -> QsdbError:
     return QsdbError(f"the build has lost its Dask {what}; once the cluster is back, the same command carries on")
 
 
-def _timed(function: Callable[[list[Input]], Result], inputs: list[Input]) -> tuple[Result | Failure, float]:
+def _timed(function: Callable[[Input], Result], inputs: Input) -> tuple[Result | Failure, float]:
     global _reported
     result: Result | Failure
     try:

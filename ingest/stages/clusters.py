@@ -25,6 +25,12 @@ class Sequences(NamedTuple):
     threads: int
 
 
+def link_rows(links: clustering.Links, stage: str, version: str) -> pl.DataFrame:
+    schema = {"sequence_hash": pl.UInt64, "links": pl.List(pl.UInt64)}
+    rows = pl.DataFrame([list(links), list(links.values())], schema, orient="col")
+    return rows.with_columns(stage=pl.lit(stage), version=pl.lit(version))
+
+
 def grouping_stage(
     name: str, label: str, version: str, needs: Sequence[Stage[Any]], query: str, rule: Rule, table: str, *columns: str
 ) -> Stage[Sequences]:
@@ -50,14 +56,9 @@ def grouping_stage(
         found = clustering.cluster_sequences(searched["sequence"].to_list(), rule, known=known, threads=threads)
         ids = searched["sequence_id"]
         groups = rows["sequence_id"].replace(ids, ids.gather(found.representatives))
-        links = pl.DataFrame(
-            [list(found.links), list(found.links.values())],
-            {"sequence_hash": pl.UInt64, "links": pl.List(pl.UInt64)},
-            orient="col",
-        )
         return {
             table: pl.DataFrame(dict(zip(columns, (rows["sequence_id"], groups), strict=True))),
-            _LINKS: links.with_columns(stage=pl.lit(name), version=pl.lit(current)),
+            _LINKS: link_rows(found.links, name, current),
         }
 
     def write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
@@ -90,7 +91,7 @@ def _assign(job: Job, _: Mapping[str, pl.DataFrame]) -> None:
 MEMBERSHIP: Stage[None] = Stage(
     name="membership",
     label="Sorting assemblies into clusters",
-    version="2",
+    version="3",
     needs=[CLUSTER],
     tables=[Table("proteins"), Table("clusters")],  # and a column each of sequences, assemblies and entries
     items=lambda job: job.query("membership/items"),

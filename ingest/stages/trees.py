@@ -57,7 +57,7 @@ def _write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
 LINK = Stage(
     name="link",
     label="Linking clusters",
-    version="1",
+    version="2",
     needs=[SCORE],
     tables=[Table("linkage", "cluster_id"), Table("cluster_spreads", "cluster_id")],
     items=lambda job: job.query("trees/items"),

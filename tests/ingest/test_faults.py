@@ -4,12 +4,14 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 
 import pytest
 from distributed import LocalCluster
 
 import qsdb
 from qsdb.ingest import workers
+from qsdb.ingest.stages.interfaces import measuring
 from qsdb.ingest.workspace import writer_lock
 from tests.building import SMALL, change_stage, crash_stage, differences, items, stage, tables
 
@@ -81,6 +83,7 @@ def test_a_crash_costs_one_item_which_is_reported_and_tried_again(shared_folder,
         crash_stage(patch, "ingest", "1ubi")
         crash_stage(patch, "score", "4e43-1")
         crash_stage(patch, "interfaces", "1a8o")
+        qsdb.build(shared_folder, db=db, jobs=2, interfaces=False)
         qsdb.build(shared_folder, db=db, jobs=2)
     with qsdb.open(db) as database:
         assert set(database.sql("from entries")["entry_id"]) == set(SMALL) - {"1ubi"}
@@ -98,17 +101,39 @@ def test_a_crash_costs_one_item_which_is_reported_and_tried_again(shared_folder,
 
 
 def test_an_error_in_one_item_spares_the_others_of_its_batch(folder, db, monkeypatch, quick):
-    measure = stage("interfaces").work
+    measure = measuring.measure_entries
 
     def fail_on_ubiquitin(entries):
         assert all(structure.entry_id != "1ubi" for structure, _ in entries)
         return measure(entries)
 
-    change_stage(monkeypatch, "interfaces", work=fail_on_ubiquitin)
+    monkeypatch.setattr(measuring, "measure_entries", fail_on_ubiquitin)
     monkeypatch.setattr("qsdb.ingest.runner._BATCHES_FOR_EACH_WORKER", 0.1)
     assert items(qsdb.build(folder, db=db))["interfaces"] == 2
     failures = qsdb.open(db).sql("from skipped where kind = 'interfaces'")
     assert failures["entry_id"].to_list() == ["1ubi"] and "AssertionError" in failures["reason"][0]
+
+
+def test_batches_that_need_much_memory_do_not_run_together(monkeypatch):
+    waiting, together = {}, []
+
+    def submit(_, function, batch):
+        waiting[future := Future()] = batch[0]
+        together.append(sorted(waiting.values()))
+        return future
+
+    def finish_first(_, futures):
+        del waiting[first := next(iter(futures))]
+        first.set_result(("done", 0))
+        return {first}
+
+    monkeypatch.setattr(workers, "memory_limit", lambda: 200)
+    monkeypatch.setattr(workers.Workers, "_submit", submit)
+    monkeypatch.setattr(workers.Workers, "_first_done", finish_first)
+    needs = [1, 70, 2, 60, 3, 500, 4]
+    assert [batch[0] for batch, _ in workers.Workers(2).map(len, [[k] for k in needs], list, float)] == needs
+    assert [1, 2, 70] in together and [500] in together
+    assert all(sum(each[-2:]) <= 100 for each in together if len(each) > 1)
 
 
 def test_dask_with_a_worker_killed_equals_fresh(shared_folder, fresh_tables, db, monkeypatch, tmp_path):

@@ -38,7 +38,7 @@ def test_the_stage_in_the_manual_is_run_and_kept_current(folder, db, monkeypatch
     tables = schema.definitions() + "create table if not exists title_lengths (entry_id varchar, length integer);"
     monkeypatch.setattr(schema, "definitions", lambda: tables)
     monkeypatch.setattr(pipeline, "STAGES", pipeline.with_needs(INGEST, names["TITLES"]))
-    assert items(qsdb.build(folder, db=db))["titles"] == 3
+    assert items(qsdb.build(folder, db=db, interfaces=False))["titles"] == 3
     (folder / "1ubi.pdb.gz").unlink()
     assert "titles" not in items(qsdb.build(folder, db=db, prune=True))
     found = qsdb.open(db).sql("from title_lengths left join entries using (entry_id)")

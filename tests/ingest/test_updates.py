@@ -27,6 +27,15 @@ def test_step_by_step_equals_fresh(shared_folder, fresh_tables, db):
     assert not differences(db, fresh_tables)
 
 
+def test_entries_are_measured_as_they_are_read(folder, db, monkeypatch):
+    change_stage(monkeypatch, "interfaces", work=None)
+    assert build(folder, db=db, interfaces=True)["interfaces"] == 3
+    shutil.copy(folder / "1hvr.pdb.gz", folder / "4e43.pdb.gz")
+    assert build(folder, db=db, interfaces=True)["interfaces"] == 1
+    areas = rows(db, "select list(area order by area) from interfaces where entry_id <> '1ubi' group by entry_id")
+    assert areas[0] == areas[1]
+
+
 def test_only_what_changed_is_read_and_scored(folder, db, tmp_path):
     (folder / "README").touch()
     assert build(folder, db=db)["score"] == 1

@@ -1,11 +1,22 @@
 """An entry as the rows that store it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 
 from qsdb.errors import InputError
-from qsdb.store.rows import Row, coordinates_row, interface_id, interface_row, ligand_id, monomer_row, sequence_id
+from qsdb.store.rows import (
+    Row,
+    coordinates_row,
+    interface_from,
+    interface_id,
+    interface_row,
+    ligand_id,
+    monomer_row,
+    sequence_id,
+)
 from qsdb.structure.composition import is_unidentified
-from qsdb.structure.contacts import InterfaceFinder
+from qsdb.structure.contacts import Interface, InterfaceFinder
 from qsdb.structure.identity import Identity
 from qsdb.structure.labels import composition
 from qsdb.structure.ligands import touched_chains
@@ -96,6 +107,13 @@ def entry_rows(structure: Structure, path: str, sha256: str) -> dict[str, list[R
         for index, interface in enumerate(each.interfaces)
     ]
     return rows
+
+
+def as_stored(structure: Structure, rows: Mapping[str, list[Row]]) -> tuple[Structure, list[Interface]]:
+    """The entry and its interfaces as they would be loaded from its rows."""
+    assemblies = tuple(structure.assemblies[row["assembly_index"]] for row in rows.get("assemblies", ()))
+    interfaces = [interface_from(row) for row in rows["interface_contacts"]]
+    return replace(structure, assemblies=assemblies, identity=None), interfaces
 
 
 def _add_identity(rows: dict[str, list[Row]], entry_id: str, identity: Identity) -> None:

@@ -13,6 +13,8 @@ from qsdb.ingest.stages.entries.moves import Stored
 from qsdb.ingest.stages.entries.reading import Reading, read_claims
 
 _FILE_BYTES = 10_000  # what a file costs beyond its size
+_MEMORY = 12  # times a file's size: reading takes 1 KB an atom
+_GZIP = 4.5  # what it shrinks a file by
 _OF_ENTRIES = [
     Table(name, "entry_id")
     for name in (
@@ -61,9 +63,12 @@ def _load(job: Job, due: pl.DataFrame) -> Iterator[Task[Reading]]:
         paths = [job.request.files[path].path for path in row["paths"]]
         reader = f"{row['version']} {job.request.breaks or ''}".rstrip()
         stored_hash = row["sha256"] if row["reader"] == reader else None
-        reading = Reading(row["item"], paths, row["refusal"], row["home"], stored_hash, reader, job.request.breaks)
+        options = job.request.breaks, job.request.interfaces
+        reading = Reading(row["item"], paths, row["refusal"], row["home"], stored_hash, reader, *options)
         count = 0 if row["refusal"] or not paths else 1
-        yield Task([row["item"]], reading, row["cost"], count, Subject((row["paths"] or [row["item"]])[0], "file"))
+        name = (row["paths"] or [row["item"]])[0]
+        memory = row["cost"] * _MEMORY * (_GZIP if name.lower().endswith(".gz") else 1)
+        yield Task([row["item"]], reading, row["cost"], count, Subject(name, "file"), memory)
 
 
 def _write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
@@ -73,9 +78,9 @@ def _write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
         _remove_entries(job, "select claim from outcomes where outcome in ('read', 'none')")
         job.run("entries/follow_files")
     for table, frame in rows.items():
-        if table in ("sequences", "readings"):
+        if table == "sequences":
             with job.frame("new_rows", frame):
-                job.run(f"entries/add_{table}")
+                job.run("entries/add_sequences")
         elif table != "outcomes":
             job.insert(table, frame)
 

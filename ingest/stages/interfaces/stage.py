@@ -1,26 +1,37 @@
-"""The interface stage: each entry's lattice, and the areas, bonds, ligands and features of all its interfaces."""
+"""The interface stage: each entry's lattice, and the areas, bonds, ligands and features of all its interfaces.
+
+Most entries are measured as they are read. This stage does the others, from the database.
+"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from qsdb.ingest.excerpts import STRUCTURES, of_entries
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Subject, Table, Task
 from qsdb.ingest.stages.entries.stage import INGEST
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from qsdb.ingest.stages.interfaces.measuring import Entry
 
+_ATOM_BYTES = 1000
 
-def _load(job: Job, due: pl.DataFrame) -> Iterator[Task["Entry"]]:
+
+def _load(_: Job, due: pl.DataFrame) -> Iterator[Task[Any]]:
+    for entry_id, atoms in due.select("item", "cost").iter_rows():
+        subject = Subject(entry_id, "interfaces", entry_id)
+        yield Task([entry_id], entry_id, atoms, subject=subject, memory=atoms * _ATOM_BYTES, keys=[entry_id])
+
+
+def _load_entries(connection: "DuckDBPyConnection", entry_ids: list[str]) -> list["Entry"]:
     from qsdb.store.loading import load_interfaces, load_structures
 
-    structures = load_structures(job.connection, due["item"])
-    known = load_interfaces(job.connection, due["item"])
-    for entry_id, atoms in due.select("item", "cost").iter_rows():
-        entry = structures[entry_id], known[entry_id]
-        yield Task([entry_id], entry, atoms, subject=Subject(entry_id, "interfaces", entry_id))
+    structures, known = load_structures(connection, entry_ids), load_interfaces(connection, entry_ids)
+    return [(structures[each], known[each]) for each in entry_ids]
 
 
 def _measure(entries: list["Entry"]) -> Rows:
@@ -46,6 +57,7 @@ INTERFACES = Stage(
     ],
     items=lambda job: job.query("interfaces/items", is_requested=job.request.interfaces),
     load=_load,
+    excerpts=of_entries(STRUCTURES, _load_entries),
     work=_measure,
     batch_cost=100_000,  # atoms
 )

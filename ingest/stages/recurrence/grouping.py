@@ -1,24 +1,30 @@
 """A worker's part of the recurrence stage."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
 
 from qsdb.interface.recurrence import group_signatures, signature
 from qsdb.structure.contacts import Interface
 
 
-class Occurrence(NamedTuple):
-    interface_id: str
-    interface: Interface
-    sequences: tuple[str, str]
-    references: tuple[str, str]  # the sequences that stand for the chains' families
+def group_interfaces(interfaces: pl.DataFrame, sequences: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `interface_groups`, from those of the queries of the same names. A group has the id of its first."""
+    rows = interfaces.sort("place")
+    text = dict(sequences.iter_rows())
+    lists = (_arrays(rows[name]) for name in ("operator", "positions_a", "positions_b", "distances"))
+    ids = rows.select("chain_index_a", "chain_index_b", "sequence_a", "sequence_b", "family_a", "family_b").iter_rows()
+    signatures = [
+        signature(Interface(a, b, operator.reshape(3, 4), *contacts), (text[s], text[t]), (text[f], text[g]))
+        for (a, b, s, t, f, g), operator, *contacts in zip(ids, *lists, strict=True)
+    ]
+    bounds = [*rows["family_pair"].is_first_distinct().arg_true(), len(rows)]
+    leaders = np.concatenate([start + group_signatures(signatures[start:stop]) for start, stop in pairwise(bounds)])
+    kept = rows.select("interface_id", "entry_id", "protein_pair", "family_pair", "input_hash")
+    return kept.with_columns(group_id=rows["interface_id"].gather(leaders)).sort("interface_id")
 
 
-def group_occurrences(family_pairs: Sequence[Sequence[Occurrence]]) -> dict[str, list[dict[str, str]]]:
-    """The id of each interface between some pairs of families, and that of its group's first."""
-    rows = []
-    for found in family_pairs:
-        leaders = group_signatures([signature(each.interface, each.sequences, each.references) for each in found])
-        for each, leader in zip(found, leaders, strict=True):
-            rows.append({"interface_id": each.interface_id, "group_id": found[leader].interface_id})
-    return {"groups": rows}
+def _arrays(column: pl.Series) -> list[np.ndarray]:
+    values = column.to_arrow().flatten().to_numpy().copy()  # kernels are compiled for arrays that can be written
+    return [values[start:stop] for start, stop in pairwise([0, *column.list.len().cum_sum()])]

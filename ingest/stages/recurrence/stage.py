@@ -1,22 +1,15 @@
 """The stages that find families of homologues, and the groups of the same interface between each pair of them."""
 
-from collections.abc import Iterator, Mapping
-from itertools import groupby
-from operator import itemgetter
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
-from qsdb import sql
 from qsdb.ingest.job import Job, Rows
-from qsdb.ingest.stage import Stage, Table, Task
+from qsdb.ingest.stage import Excerpts, Frames, Stage, Table, Task
 from qsdb.ingest.stages.clusters import MEMBERSHIP, grouping_stage
 from qsdb.ingest.stages.interfaces.stage import INTERFACES
 from qsdb.sequence import links
-
-if TYPE_CHECKING:
-    from qsdb.ingest.stages.recurrence.grouping import Occurrence
-
 
 FAMILIES = grouping_stage(
     "families",
@@ -31,39 +24,26 @@ FAMILIES = grouping_stage(
 )
 
 
-def _load(job: Job, due: pl.DataFrame) -> Iterator[Task[list["Occurrence"]]]:
-    from qsdb.ingest.stages.recurrence.grouping import Occurrence
-    from qsdb.store.loading import fetch_rows
-    from qsdb.store.rows import interface_from
-
-    sequences = dict(job.query("recurrence/sequences", ids=due["item"].to_list()).iter_rows())
-    rows = fetch_rows(job.connection, sql.text("stages/recurrence/interfaces"), due["item"])
-    for family_pair, own in groupby(rows, itemgetter("family_pair")):
-        found = [
-            Occurrence(
-                row["interface_id"],
-                interface_from(row),
-                (sequences[row["sequence_a"]], sequences[row["sequence_b"]]),
-                (sequences[row["family_a"]], sequences[row["family_b"]]),
-            )
-            for row in own
-        ]
-        yield Task([family_pair], found, sum(len(each.interface.distances) for each in found), count=len(found))
+def _load(_: Job, due: pl.DataFrame) -> Iterator[Task[str]]:
+    for family_pair, cost, count in due.select("item", "cost", "interfaces").iter_rows():
+        yield Task([family_pair], family_pair, cost, count, keys=[family_pair])
 
 
-def _group(family_pairs: list[list["Occurrence"]]) -> Rows:
-    from qsdb.ingest.stages.recurrence.grouping import group_occurrences  # the sender has no need of the kernels
-
-    return group_occurrences(family_pairs)
+def _fetch(job: Job) -> Frames:
+    return {name: job.query(f"recurrence/{name}") for name in ("interfaces", "sequences")}
 
 
-def _write(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:
-    if rows:
-        with job.frame("groups", rows["groups"]):
-            job.run("recurrence/add_groups")
+def _together(frames: Frames, _: list[str]) -> list[Frames]:
+    return [frames]
 
 
-RECURRENCE = Stage(
+def _group(inputs: list[Frames]) -> Rows:
+    from qsdb.ingest.stages.recurrence.grouping import group_interfaces  # the sender has no need of the kernels
+
+    return {"interface_groups": group_interfaces(**inputs[0])}
+
+
+RECURRENCE: Stage[Any] = Stage(
     name="recurrence",
     label="Finding recurring interfaces",
     version="1",
@@ -72,6 +52,6 @@ RECURRENCE = Stage(
     items=lambda job: job.query("recurrence/items"),
     load=_load,
     work=_group,
-    write=_write,
+    excerpts=Excerpts(_fetch, _together),
     batch_cost=400_000,  # contacts
 )

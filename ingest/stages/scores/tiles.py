@@ -5,10 +5,13 @@ from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from qsdb.ingest.batches import batched
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from qsdb.scoring.graph import Graph
 
 _BLOCK = 256  # graphs along each side of a tile, or fewer if they are large
@@ -16,33 +19,43 @@ _BLOCK_CONTACTS = 1_500_000
 _BLOCK_RESIDUES = 100_000
 
 
+class Oligomer(NamedTuple):
+    assembly_id: str
+    entry_id: str
+    sequence_ids: list[str]
+    length: float  # of its chains, on average
+    interfaces: int
+    contacts: int
+
+
 class Tile(NamedTuple):
     cluster_id: str
     assembly_ids: list[str]  # sorted
-    graphs: "list[Graph]"  # one for each
-    pairs: np.ndarray  # (P, 2) indexes in both
+    pairs: np.ndarray  # (P, 2) indexes in those
+    graphs: "Sequence[Graph]" = ()  # one for each, once a worker has loaded them
 
 
-def cut_tiles(
-    cluster_id: str, assembly_ids: Sequence[str], graphs: "Sequence[Graph]", is_missing: np.ndarray
-) -> Iterator[Tile]:
-    """Tiles that hold each pair once of which the symmetric matrix `is_missing` is true."""
-    for rows, columns in combinations_with_replacement(_blocks(graphs), 2):
+def cut_tiles(members: Sequence[Oligomer], is_missing: np.ndarray) -> Iterator[tuple[list[Oligomer], np.ndarray]]:
+    """The members and pairs of tiles that hold each pair once of which the symmetric matrix `is_missing` is true."""
+    for rows, columns in combinations_with_replacement(_blocks(members), 2):
         first, second = np.nonzero(is_missing[rows][:, columns])
         pairs = np.column_stack([rows[first], columns[second]])
         if rows is columns:
             pairs = pairs[first < second]
         if len(pairs):
             used = np.flatnonzero(np.bincount(pairs.ravel())).tolist()
-            yield Tile(
-                cluster_id, [assembly_ids[k] for k in used], [graphs[k] for k in used], np.searchsorted(used, pairs)
-            )
+            yield [members[k] for k in used], np.searchsorted(used, pairs)
+
+
+def load_tiles(connection: "DuckDBPyConnection", tiles: list[Tile]) -> list[Tile]:
+    from qsdb.store.loading import load_graphs
+
+    graphs = load_graphs(connection, (each for tile in tiles for each in tile.assembly_ids))
+    return [tile._replace(graphs=[graphs[each] for each in tile.assembly_ids]) for tile in tiles]
 
 
 def score_tiles(tiles: list[Tile]) -> dict[str, Any]:
     """Rows of `qs_scores`."""
-    import polars as pl
-
     from qsdb.scoring.qs import score_pairs  # the sender has no need of the kernels
 
     starts = np.cumsum([0, *(len(tile.graphs) for tile in tiles)])
@@ -60,18 +73,15 @@ def score_tiles(tiles: list[Tile]) -> dict[str, Any]:
     return {"qs_scores": pl.DataFrame(columns)}
 
 
-def contact_count(graph: "Graph") -> int:
-    return sum(len(interface.distances) for interface in graph.interfaces.values())
-
-
-def _blocks(graphs: "Sequence[Graph]") -> list[np.ndarray]:
-    """Groups of graphs in which those with the same sequences stay together, so that few alignments are repeated."""
-    sequences = [sorted({member.sequence for member in graph.members.values()}) for graph in graphs]
+def _blocks(members: Sequence[Oligomer]) -> list[np.ndarray]:
+    """Groups in which those with the same sequences stay together, so that few alignments are repeated."""
     seen: set[str] = set()
 
     def share(index: int) -> float:
-        residues = sum(len(sequence) for sequence in sequences[index] if sequence not in seen)
-        seen.update(sequences[index])
-        return max(1 / _BLOCK, contact_count(graphs[index]) / _BLOCK_CONTACTS, residues / _BLOCK_RESIDUES)
+        member = members[index]
+        residues = member.length * len(set(member.sequence_ids) - seen)
+        seen.update(member.sequence_ids)
+        return max(1 / _BLOCK, member.contacts / _BLOCK_CONTACTS, residues / _BLOCK_RESIDUES)
 
-    return [np.array(block) for block in batched(sorted(range(len(graphs)), key=sequences.__getitem__), share, 1)]
+    order = sorted(range(len(members)), key=lambda index: members[index].sequence_ids)
+    return [np.array(block) for block in batched(order, share, 1)]

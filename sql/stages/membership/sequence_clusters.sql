@@ -33,7 +33,7 @@ select
     count(distinct entry_id) as entry_count,
     count(*) as assembly_count,
     count(*) filter (chain_count > 1) as oligomer_count,
-    coalesce(bit_xor(md5_number(assembly_id || sha256)) filter (chain_count > 1), 0)::varchar as content_hash
+    coalesce(hex(bit_xor(md5_number(assembly_id || sha256)) filter (chain_count > 1)), '0') as content_hash
 from assemblies
 join memberships using (assembly_id)
 join entries using (entry_id)

@@ -28,13 +28,14 @@ paired as (
     join build.items as measured on stage = 'interfaces' and item = contacts.entry_id
     where area >= 100 and not is_obsolete
 )
-select * exclude (own_hash), md5(bit_xor(own_hash) over (partition by family_pair)::varchar)[:16] as input_hash
+select * exclude (own_hash), md5(hex(bit_xor(own_hash) over (partition by family_pair)))[:16] as input_hash
 from paired;
 
 select
     family_pair as item,
-    min(input_hash) || bit_xor(md5_number(interface_id || measuring)) as inputs,
-    sum(contact_count)::bigint as cost
+    min(input_hash) || hex(bit_xor(md5_number(interface_id || measuring))) as inputs,
+    sum(contact_count)::bigint as cost,
+    count(*) as interfaces
 from to_group
 group by family_pair
 order by family_pair;

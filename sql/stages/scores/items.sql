@@ -14,7 +14,7 @@ loads as (
 )
 select
     cluster_id as item,
-    bit_xor(md5_number(assembly_id || reading_id))::varchar as inputs,
+    hex(bit_xor(md5_number(assembly_id || reading_id))) as inputs,
     (coalesce(contacts, 0) + $pair_cost * count(*) * (count(*) - 1) // 2)::bigint as cost,
     list_sort(list(assembly_id)) as assembly_ids
 from oligomers
