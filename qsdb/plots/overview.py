@@ -53,7 +53,7 @@ def count_figure(counts: pl.DataFrame) -> Figure:
 
 
 def subsets_figure(rows: pl.DataFrame, *, is_timeline: bool) -> Figure:
-    """The two shares in rows of `heterogeneity_by`, with 95% intervals; years run along x, and other subsets down y."""
+    """The two shares in rows of `heterogeneity_by`, with 95% intervals. A dot grows with what it counts."""
     rows = rows.filter(pl.col("sequence_clusters") + pl.col("complexes") > 0)
     rows = rows if is_timeline else rows.head(_SUBSETS)
     figure = Figure((8, 4.2 if is_timeline else 1.5 + 0.36 * len(rows)), layout="constrained")
@@ -65,7 +65,9 @@ def subsets_figure(rows: pl.DataFrame, *, is_timeline: bool) -> Figure:
         shares, at = counts / totals, places[is_shown] + shift
         bars = np.abs(_wilson_interval(shares, totals) - shares)
         points = {"x": at, "y": shares, "yerr": bars} if is_timeline else {"x": shares, "y": at, "xerr": bars}
-        axes.errorbar(**points, fmt="o", color=colour, ecolor=f"{colour}55", markersize=4, label=label, clip_on=False)
+        axes.errorbar(**points, fmt="none", ecolor=f"{colour}33")
+        sizes = 4 + 50 * totals / totals.max(initial=1)
+        axes.scatter(points["x"], points["y"], sizes, colour, label=label, clip_on=False, linewidths=0, zorder=3)
     if is_timeline:
         axes.set(ylim=(0, 1), xlabel="Among the entries released in a year")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 DRAWN_CONTACTS = 150  # of each assembly, the closest; the residues of all are coloured
 
-_NAMES = ("first", "second")
+_NAMES = ("assembly_1", "assembly_2")
 _COLOURS = (("lightblue", "blue"), ("wheat", "red"))  # of an assembly, and of its own contacts
 
 
@@ -38,7 +38,7 @@ def pymol_script(files: Sequence[Path], contacts: Sequence[Contacts]) -> list[st
             lines.append(f"distance contacts_{name}, {', '.join(ends)}".replace("resi -", "resi \\-"))
         if own:
             lines += [f"hide labels, contacts_{name}", f"color {strong}, contacts_{name}"]
-    return [*lines, "deselect", "orient first or second"]
+    return [*lines, "deselect", f"orient {' or '.join(_NAMES)}"]
 
 
 def chimerax_script(files: Sequence[Path], contacts: Sequence[Contacts]) -> list[str]:

@@ -25,10 +25,11 @@ _PH = re.compile(rb"\nREMARK 2(?:00|10|30|40|45) +PH +:(.{0,25})")
 
 def pdb_identity(header: bytes, chains: Sequence[Chain]) -> Identity:
     """Of the chains that were read from a file. `header` must hold its DBREF and SEQADV records."""
+    width = 72 if header[62:66] == header[72:76] != b"    " else 80  # before 1997, lines ended in the id and a number
+    header = b"\n" + header  # any record may be the first
     start = header.find(b"\nDBREF")
     if start < 0:
         return Identity(ph=_ph(header))
-    width = 72 if header[62:66] == header[72:76] != b"    " else 80  # before 1997, lines ended in the id and a number
     references = _by_chain(_lines(header, b"\nDBREF", start), 12)
     differences = _by_chain(_lines(header, b"\nSEQADV", start), 16)
     molecules = _molecules(header, width)

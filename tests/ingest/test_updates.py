@@ -81,7 +81,7 @@ def test_scores_survive_a_change_of_cluster_id(folder, db):
 def test_a_new_method_redoes_its_stage_and_what_rests_on_it(folder, db, monkeypatch):
     build(folder, db=db)
     change_stage(monkeypatch, "score", version="next")
-    assert build(folder, db=db) == {"score": 1, "link": 1, "states": 2}
+    assert build(folder, db=db) == {"score": 1, "link": 1}
     change_stage(monkeypatch, "ingest", version="next")
     assert build(folder / "1ubi.pdb.gz", db=db) == {"ingest": 1, "membership": 1, "complexes": 2, "states": 1}
     assert build(folder, db=db) == {"ingest": 2, "membership": 1, "score": 1, "link": 1, "complexes": 2, "states": 1}

@@ -3,6 +3,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 from qsdb import sql
 from qsdb.ingest.job import Job
@@ -84,3 +85,17 @@ def test_heterogeneity_and_its_variants(families, threshold):
         [np.mean(by_authors), np.mean(by_entries)]
     )
     assert found["with_monomers_fraction"] >= 0.6  # two families in three have a monomer
+
+
+@pytest.mark.parametrize("threshold", THRESHOLDS)
+def test_linkage_on_a_subset_equals_scipys(families, threshold):
+    connection, matrices = families
+    untied = {key: value for key, value in matrices.items() if int(key[1:]) % 2 == 0}
+    kept = sorted({name[:-2] for ids, _ in untied.values() for name in ids if not name.endswith(("01-0", "01-1"))})
+    query = "select assembly_id, qs_cluster from qs_clusters_of(?, ?)"
+    labels = dict(connection.execute(query, [threshold, kept]).fetchall())
+    for ids, scores in untied.values():
+        own = [k for k, name in enumerate(ids) if name[:-2] in kept]
+        expected = scipy_cut(squareform(squareform(scores)[np.ix_(own, own)]), threshold)
+        found = [labels[ids[k]] for k in own]
+        assert len(set(zip(found, expected, strict=True))) == len(set(found)) == len(set(expected))

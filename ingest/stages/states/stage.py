@@ -8,6 +8,7 @@ import polars as pl
 
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Table, Task
+from qsdb.ingest.stages.scores.stage import SCORE
 from qsdb.ingest.stages.states.complexes import COMPLEXES
 from qsdb.ingest.stages.states.rows import Complex, Member, Row, attested_first, complex_rows
 from qsdb.ingest.stages.trees import LINK
@@ -76,7 +77,7 @@ def _find_states(complexes: list[Complex]) -> Rows:
 STATES = Stage(
     name="states",
     label="Finding states",
-    version="1",
+    version=f"1, score {SCORE.version}",  # it scores pairs of its own
     needs=[LINK, VERDICTS, COMPLEXES],
     tables=[Table(name, "complex_id") for name in _TABLES],
     items=lambda job: job.query("states/items", min_confidence=MIN_CONFIDENCE),

@@ -1,4 +1,4 @@
--- One row per chain cluster and accession, null too: its usual construct. The commonest come first.
+-- One row per chain cluster and accession, null too: its usual construct. The commonest, then the longest, come first.
 with counted as (
     select chain_cluster_id, accession, sequence_id, stretches, span, min(description) as description, count(distinct entry_id) as uses
     from identities
@@ -21,4 +21,4 @@ select
 from usual
 join sequences using (sequence_id)
 left join proteins using (accession)
-order by entries desc, usual.chain_cluster_id, accession is null, own_entries desc, accession;
+order by entries desc, max(len(sequences.sequence)) over (partition by usual.chain_cluster_id) desc, usual.chain_cluster_id, accession is null, own_entries desc, accession;

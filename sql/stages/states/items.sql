@@ -78,7 +78,7 @@ gathered as (
 )
 select
     complex_id as item,
-    concat(name, partner_names::varchar, members::varchar, (select min(version) from build.items where stage = 'score')) as inputs,
+    concat(name, partner_names::varchar, members::varchar) as inputs,
     cost::bigint as cost,
     name,
     coalesce(partner_names, []) as partner_names,
