@@ -33,13 +33,19 @@ def blocks(page):
 
 @pytest.fixture(scope="module")
 def disputed_db(tmp_path_factory, sample_file):
-    """HIV protease in two crystal forms, each a dimer to its authors and a monomer to the software."""
+    """HIV protease in two crystal forms, each a dimer to its authors and a monomer to the software.
+
+    A third entry is a monomer with no ligand, and all are said to be a human enzyme.
+    """
     folder = tmp_path_factory.mktemp("disputed")
     for entry_id in ("1hvr", "4e43"):
         text = text_of(sample_file(entry_id))
         identity = "".join(re.findall(r"REMARK 350   BIOMT.*\n", text)[:3])
         text = re.sub(r"(REMARK 350.*\n)+", TWO_OPINIONS.format(identity=identity), text)
+        text = text.replace("TAXID: 11676", "TAXID: 9606").replace("ENGINEERED: YES", "EC: 3.4.23.16")
         (folder / f"{entry_id}.pdb").write_text(text)
+    lines = (folder / "1hvr.pdb").read_text().splitlines(keepends=True)
+    (folder / "apo.pdb").write_text("".join(x for x in lines if not re.match(r"REMARK 350|HETATM|ATOM.{17}B", x)))
     qsdb.build(folder, db=folder / "qsdb.duckdb", jobs=1, interfaces=False)
     return folder / "qsdb.duckdb"
 

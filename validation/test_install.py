@@ -32,6 +32,9 @@ def test_an_old_duckdb_client_reads_every_view(tmp_path):
     views = database.sql("select view_name from duckdb_views() where not internal").to_series()
     queries = [f"select count(*) from {view}" for view in views]
     queries += [f"from {name} order by all" for name in ("heterogeneity(0.5)", "qs_clusters(0.5)")]
+    chosen = "['3o21', '3p3w', '6flr', '1hvr']"
+    subsets = (f"heterogeneity_of(0.5, {chosen})", f"qs_clusters_of(0.5, {chosen})", f"states_of({chosen})")
+    queries += [f"from {name} order by all" for name in (*subsets, "heterogeneity_by(0.5, 'taxon')")]
     queries += ["select assembly_id, round(consensus_geometry, 9) from consensus order by all"]
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     run(tmp_path / "env/bin/pip", "install", "--quiet", "duckdb==1.2.2", cwd=tmp_path)

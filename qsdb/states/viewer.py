@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-DRAWN_CONTACTS = 150  # of each assembly, the closest; the residues of all are coloured
+DRAWN_CONTACTS = 50  # of each assembly, the closest; the residues of all are coloured
 
 _NAMES = ("assembly_1", "assembly_2")
 _COLOURS = (("lightblue", "blue"), ("wheat", "red"))  # of an assembly, and of its own contacts
@@ -32,13 +32,13 @@ def pymol_script(files: Sequence[Path], contacts: Sequence[Contacts]) -> list[st
             lines.append(
                 f"select only_{name}, only_{name} or ({name} and polymer and chain {chain} and resi {residues})"
             )
-        lines += [f"color {strong}, only_{name}", f"show sticks, only_{name} and not name N+C+O"]
+        lines.append(f"color {strong}, only_{name}")
         for pair in own[:DRAWN_CONTACTS]:
             ends = [f"{name} and chain {s.chain} and resi {s.number} and name {s.atom}" for s in pair]
             lines.append(f"distance contacts_{name}, {', '.join(ends)}".replace("resi -", "resi \\-"))
         if own:
             lines += [f"hide labels, contacts_{name}", f"color {strong}, contacts_{name}"]
-    return [*lines, "deselect", f"orient {' or '.join(_NAMES)}"]
+    return [*lines, "deselect", "set dash_radius, 0.08", f"orient {' or '.join(_NAMES)}"]
 
 
 def chimerax_script(files: Sequence[Path], contacts: Sequence[Contacts]) -> list[str]:
@@ -49,7 +49,7 @@ def chimerax_script(files: Sequence[Path], contacts: Sequence[Contacts]) -> list
         if own:
             residues = "".join(f"/{chain}:{','.join(numbers)}" for chain, numbers in _by_chain(own).items())
             lines.append(f"name frozen only_{name} last-opened & (protein | nucleic) & {residues}")
-            lines += [f"show only_{name} atoms", f"style only_{name} stick", f"color only_{name} {strong}"]
+            lines.append(f"color only_{name} {strong}")
         for pair in own[:DRAWN_CONTACTS]:
             ends = "".join(f"/{site.chain}:{site.number}@{site.atom}" for site in pair)
             lines.append(f"pbond last-opened & {ends} color {strong} name contacts_{name}")
