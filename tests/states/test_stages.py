@@ -1,5 +1,5 @@
 import shutil
-from dataclasses import replace
+from contextlib import closing
 
 import duckdb
 import gemmi
@@ -163,7 +163,8 @@ def test_a_monomer_that_nobody_deposited_is_a_state(states_db, tmp_path):
             f"insert into {verdicts} values ('short', 'A', 1, 0.95, '', []), ('whole', 'A', 1, 0.6, '', [])"
         )
         connection.execute("delete from assembly_states; update build.items set version = '' where stage = 'states'")
-        run_stages([replace(STATES, is_local=True)], Job(connection, Request()), Workers(1))
+        with closing(Workers(1)) as workers:
+            run_stages([STATES], Job(connection, Request()), workers)
     assert rows(db, "select is_deposited from state_support where entry_id in ('short', 'whole')") == [(False,)]
     monomer = qsdb.states("short", db=db).filter(label="monomer")
     assert monomer["supporting_entry_ids"][0].to_list() == ["head", "short"]

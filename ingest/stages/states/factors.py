@@ -1,5 +1,6 @@
 """The stage that finds what sets each supported state apart."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,7 +38,7 @@ def _rows(complex_id: str, entries: list[dict[str, Any]]) -> Iterator[dict[str, 
 
 
 def _find_factors(complexes: list[dict[str, Any]]) -> Rows:
-    return {"state_factors": [row for each in complexes for row in _rows(each["item"], each["observations"])]}
+    return {"state_factors": [row for each in complexes for row in _rows(each["item"], json.loads(each["inputs"]))]}
 
 
 FACTORS = Stage(
@@ -47,7 +48,7 @@ FACTORS = Stage(
     needs=[STATES],
     tables=[Table("state_factors", "complex_id")],
     items=_items,
-    load=lambda job, due: [Task([row["item"]], row, row["cost"]) for row in due.drop("inputs").iter_rows(named=True)],
+    load=lambda job, due: [Task([row["item"]], row, row["cost"]) for row in due.iter_rows(named=True)],
     work=_find_factors,
     batch_cost=2000,  # entries
 )

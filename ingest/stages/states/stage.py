@@ -1,11 +1,13 @@
 """The stage that merges each complex's QS clusters into states, and relates those."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from qsdb.ingest.excerpts import GRAPHS, of_entries
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Table, Task
 from qsdb.ingest.stages.scores.stage import SCORE
@@ -16,6 +18,8 @@ from qsdb.ingest.stages.verdicts import VERDICTS
 from qsdb.states import LARGE, MIN_CONFIDENCE
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from qsdb.scoring.graph import Graph
     from qsdb.states.shapes import Shape
     from qsdb.structure.model import Chain
@@ -23,18 +27,37 @@ if TYPE_CHECKING:
 _TABLES = ("complexes", "states", "assembly_states", "state_support", "protein_states", "state_relations")
 
 
-def _load(job: Job, due: pl.DataFrame) -> Iterator[Task[Complex]]:
+# Large complexes are not checked for swapped domains, and so are spared the loading of their atoms.
+_SMALL = (
+    f"(select entry_id from chains where kind = 'protein' group by all having count(distinct sequence_id) < {LARGE})"
+)
+_EXCERPTS = GRAPHS | {
+    "coordinates": f"from coordinates where entry_id in {_SMALL} union all by name "
+    f"{GRAPHS['coordinates']} where entry_id not in {_SMALL}"
+}
+
+
+def _tasks(_: Job, due: pl.DataFrame) -> Iterator[Task[str]]:
+    for item, text, cost, entry_ids in due.select("item", "inputs", "cost", "compared_entry_ids").iter_rows():
+        yield Task([item], text, cost, keys=entry_ids)
+
+
+def _load(connection: "DuckDBPyConnection", texts: list[str]) -> list[Complex]:
     from qsdb.store.loading import load_chains, load_graphs
 
-    rows = due.to_dicts()
+    rows = list(map(json.loads, texts))
     groups = [_groups(row["members"]) for row in rows]
     compared = [[group[0] for group in own] for own in groups if len(own) > 1]
-    graphs = load_graphs(job.connection, (each.assembly_id for own in compared for each in own if each.size > 1))
-    chains = load_chains(job.connection, (each.entry_id for own in compared if _may_swap(own) for each in own))
+    graphs = load_graphs(connection, (each.assembly_id for own in compared for each in own if each.size > 1))
+    swappable = {each.entry_id for own in compared if any(max(x.copies.values()) > 1 for x in own) for each in own}
+    with_atoms = connection.sql("select distinct entry_id from coordinates where len(x_steps) > 0").fetchall()
+    chains = load_chains(connection, swappable & {entry_id for (entry_id,) in with_atoms})
+    complexes = []
     for row, own in zip(rows, groups, strict=True):
         shapes = [_shape(group[0], graphs, chains) for group in own] if len(own) > 1 else []
-        names = {each["protein_id"]: each["name"] for each in row["partner_names"]}
-        yield Task([row["item"]], Complex(row["item"], row["name"], names, own, shapes), row["cost"])
+        names = {each["protein_id"]: each["name"] for each in row["partners"]}
+        complexes.append(Complex(row["complex_id"], row["name"], names, own, shapes))
+    return complexes
 
 
 def _groups(rows: Sequence[Mapping[str, Any]]) -> list[list[Member]]:
@@ -49,11 +72,6 @@ def _groups(rows: Sequence[Mapping[str, Any]]) -> list[list[Member]]:
     return attested_first(groups.values())
 
 
-def _may_swap(examples: Sequence[Member]) -> bool:
-    """Large complexes are spared the loading of their atoms."""
-    return any(len(each.copies) < LARGE and max(each.copies.values()) > 1 for each in examples)
-
-
 def _shape(example: Member, graphs: "Mapping[str, Graph]", chains: "Mapping[str, Sequence[Chain]]") -> "Shape":
     from qsdb.states.shapes import Fold, Shape
 
@@ -66,7 +84,7 @@ def _shape(example: Member, graphs: "Mapping[str, Graph]", chains: "Mapping[str,
     return Shape(example.cluster_id, Counter(example.copies), frozenset(example.partners), graph, folds)
 
 
-def _find_states(complexes: list[Complex]) -> Rows:
+def _find_states(complexes: list[Any]) -> Rows:
     tables: dict[str, list[Row]] = defaultdict(list)
     for each in complexes:
         for table, rows in complex_rows(each).items():
@@ -81,7 +99,8 @@ STATES = Stage(
     needs=[LINK, VERDICTS, COMPLEXES],
     tables=[Table(name, "complex_id") for name in _TABLES],
     items=lambda job: job.query("states/items", min_confidence=MIN_CONFIDENCE),
-    load=_load,
+    load=_tasks,
+    excerpts=of_entries(_EXCERPTS, _load),
     work=_find_states,
     batch_cost=2000,  # chains
 )

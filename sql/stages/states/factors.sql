@@ -1,4 +1,4 @@
--- One item per complex with several supported states: its supporting entries, each with all that could set it apart.
+-- One item per complex with several supported states: its supporting entries, as JSON, each with all that could set it apart.
 with supporters as (
     from state_support
     semi join (from complexes where supported_state_count > 1) using (complex_id)
@@ -89,6 +89,6 @@ gathered as (
     left join listed using (entry_id)
     group by complex_id
 )
-select item, observations::varchar as inputs, len(observations) as cost, observations
+select item, to_json(observations)::varchar as inputs, len(observations) as cost
 from gathered
 order by item;

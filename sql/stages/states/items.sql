@@ -1,4 +1,5 @@
--- One item per complex whose clusters are all linked, with its members, the best examples first.
+-- One item per complex whose clusters are all linked, with its members as JSON, the best examples first.
+-- If it has several QS clusters, `compared_entry_ids` has the entries of their examples.
 with copies as (
     select assembly_id, entry_id, chain_id, chain_index, count(*) as copies
     from assembly_chains
@@ -70,6 +71,16 @@ partners as (
     join build.constructs using (chain_cluster_id)
     group by complex_id
 ),
+examples as (
+    select complex_id, list(entry_id) as entry_ids
+    from (
+        select complex_id, arg_min(entry_id, rank) as entry_id from members group by complex_id, cluster_id, qs_cluster
+        union all
+        select complex_id, arg_min(entry_id, rank) from members where holds_monomer group by complex_id
+    )
+    group by complex_id
+    having count(*) > 1
+),
 gathered as (
     select complex_id, list(members order by rank) as members, sum(chain_count) as cost
     from members
@@ -78,12 +89,11 @@ gathered as (
 )
 select
     complex_id as item,
-    concat(name, partner_names::varchar, members::varchar) as inputs,
+    to_json({complex_id: complex_id, name: name, partners: coalesce(partner_names, []), members: members})::varchar as inputs,
     cost::bigint as cost,
-    name,
-    coalesce(partner_names, []) as partner_names,
-    members
+    coalesce(entry_ids, []) as compared_entry_ids
 from gathered
 join (select distinct complex_id, name from build.cluster_complexes) using (complex_id)
 left join partners using (complex_id)
+left join examples using (complex_id)
 order by complex_id;
