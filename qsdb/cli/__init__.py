@@ -39,7 +39,8 @@ app = typer.Typer(
 
 for _module in (build, states, query, score, templates, export, explore, interfaces, evolution, model):
     for _command in _module.COMMANDS:
-        app.command()(_command)
+        # A query may start with a comment, which looks like an option.
+        app.command(context_settings={"ignore_unknown_options": _command is query.sql})(_command)
 
 _train = typer.Typer(help="Train and cross-validate the classifier or the ranker.", no_args_is_help=True)
 _train.command("classifier")(train_classifier.train)

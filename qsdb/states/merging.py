@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from qsdb.scoring import DEFAULT_THRESHOLD
-from qsdb.states.shapes import Shape, nearest, scores
+from qsdb.states.shapes import Neighbours, Shape, scores
 
 # Within a sequence cluster, what complete linkage parts stays apart, unless unmodelled residues are all that differ.
 _PLAINLY_ALIKE = 0.8
@@ -15,18 +16,18 @@ def merge_shapes(shapes: Sequence[Shape]) -> list[int]:
 
     One joins the state whose first it agrees with best, on the chains and residues that both have.
     """
-    leaders: dict[frozenset[str], list[int]] = defaultdict(list)  # by their partners
+    leaders: dict[frozenset[str], Neighbours] = defaultdict(lambda: Neighbours(shapes))  # by their partners
     states = []
     for index, shape in enumerate(shapes):
         known = leaders[shape.partners]
-        candidates = nearest(shape, shapes, [k for k in known if _may_agree(shape, shapes[k])])
+        candidates = known.nearest(shape, partial(_may_agree, shape))
         found = zip(candidates, scores(shape, [shapes[k] for k in candidates]), strict=True)
         agreeing = {k: best or 1.0 for k, (_, best) in found if best is None or best >= _needed(shape, shapes[k])}
         if agreeing:
             states.append(max(agreeing, key=agreeing.__getitem__))
         else:
             states.append(index)
-            known.append(index)
+            known.add(index)
     return states
 
 

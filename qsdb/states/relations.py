@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from qsdb.scoring import DEFAULT_THRESHOLD
-from qsdb.states.shapes import Shape, nearest, scores
+from qsdb.states.shapes import Neighbours, Shape, scores
 from qsdb.states.swapping import is_swapped
 
 Kind = Literal["part of", "another geometry", "other partners", "domain-swapped"]
@@ -20,8 +20,10 @@ class Relation(NamedTuple):
 
 def relate(states: Sequence[Shape]) -> Iterator[Relation]:
     """Each state against its nearest few among those before it. Give the best attested first."""
+    earlier = Neighbours(states)
     for index, shape in enumerate(states):
-        others = nearest(shape, states, range(index))
+        others = earlier.nearest(shape)
+        earlier.add(index)
         for other, (qs_global, qs_best) in zip(others, scores(shape, [states[k] for k in others]), strict=True):
             yield Relation(*_relation(states, index, other, qs_best), qs_global, qs_best)
 

@@ -1,7 +1,7 @@
 """A QS cluster, or a state, as its best example has it."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from qsdb.scoring.graph import Graph
 from qsdb.scoring.qs import score_pairs
 
 NEAREST = 6  # states that each is scored against, which keeps the cost linear
+
+_WINDOW = 100  # of the best attested, among which those are sought, beside any of the very same composition
 
 
 class Fold(NamedTuple):
@@ -35,11 +37,25 @@ class Shape:
         return self.graph is not None and self.graph.is_helical
 
 
-def nearest(shape: Shape, others: Sequence[Shape], candidates: Sequence[int]) -> list[int]:
-    """The few `candidates`, which index `others`, with the most nearly the same proteins; the earlier on a tie."""
-    if len(candidates) <= NEAREST:
-        return list(candidates)
-    return sorted(candidates, key=lambda k: len(shape.copies.keys() ^ others[k].copies.keys()))[:NEAREST]
+class Neighbours:
+    """Some of a complex's shapes, by index, among which the nearest to another are found in bounded time."""
+
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self._shapes = shapes
+        self._first: list[int] = []
+        self._by_copies: dict[frozenset[tuple[str, int]], list[int]] = defaultdict(list)
+
+    def add(self, index: int) -> None:
+        """Add the best attested first."""
+        self._by_copies[frozenset(self._shapes[index].copies.items())].append(index)
+        if len(self._first) < _WINDOW:
+            self._first.append(index)
+
+    def nearest(self, shape: Shape, is_eligible: Callable[[Shape], bool] = lambda _: True) -> list[int]:
+        """Those with the most nearly the same proteins; the better attested on a tie."""
+        candidates = {*self._first, *self._by_copies[frozenset(shape.copies.items())][:NEAREST]}
+        gaps = {k: len(shape.copies.keys() ^ self._shapes[k].copies.keys()) for k in sorted(candidates)}
+        return sorted((k for k in gaps if is_eligible(self._shapes[k])), key=gaps.__getitem__)[:NEAREST]
 
 
 def scores(shape: Shape, others: Sequence[Shape]) -> list[tuple[float, float | None]]:

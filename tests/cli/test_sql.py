@@ -153,3 +153,7 @@ def test_a_latin_1_name_is_refused_by_name(cli, database, tmp_path, arguments):
     run = cli(*(word.format(os.fsdecode(b"caf\xe9")) for word in arguments))
     assert run.status == 1 and "caf\\xe9" in run.err and "not UTF-8" in run.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_query_may_start_with_a_comment(cli, sample_db):
+    assert cli("sql", "-- is x=1?\nselect 42 as x", "--db", sample_db, "--format", "csv").out == "x\n42\n"
