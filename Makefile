@@ -4,13 +4,17 @@ BIN = $(VENV)/bin
 INSTALL = $(BIN)/pip install --quiet --editable
 READY = $(VENV)/.ready
 
-.PHONY: demo test lint types validate benchmark docs clean
+.PHONY: demo test test-browser lint types validate benchmark docs clean
 
 demo: $(VENV)/.demo
 	$(BIN)/qsdb demo
 
 test: $(VENV)/.test
 	$(BIN)/pytest -q
+
+# The explorer in a real browser: the chromium on PATH.
+test-browser: $(READY)
+	$(BIN)/pytest -q tests/browser
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -29,6 +29,7 @@ _MODULES = {
     "report": "api.report",
     "score": "api.score",
     "search": "api.search",
+    "serve": "web.server",
     "states": "api.states",
     "stats": "api.states",
     "templates": "api.templates",

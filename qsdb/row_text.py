@@ -33,3 +33,12 @@ def cell_text(value: Any) -> str:
         return json.dumps(value, default=str, ensure_ascii=False)
     text = str(value)
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """`1 state`, or `1,200 states`."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "store": BASICS | SCIENCE | DATABASE,
     "ingest": BASICS | SCIENCE | DATABASE,
     "api": BASICS | SCIENCE | {"store", "plots"},
+    "web": BASICS | SCIENCE | {"store", "plots", "api"},
     "cli": BASICS | SCIENCE | {"store", "api", "ingest", "qsdb"},
 }
 LAYERS = {*MAY_IMPORT, "duckdb"}

@@ -7,6 +7,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from qsdb.plots.dendrogram import dendrogram
+
 MAX_LABELS = 90
 CUT_COLOUR = "#c2410c"
 
@@ -14,19 +16,12 @@ CUT_COLOUR = "#c2410c"
 def cluster_figure(
     labels: Sequence[str], matrix: np.ndarray, merges: Sequence[tuple[int, int, int, float]], threshold: float
 ) -> Figure:
-    """In each merge, leaves [start, middle) join [middle, stop) at a score. QS clusters are boxed."""
+    """QS clusters are boxed."""
     count = len(labels)
     side = float(np.clip(0.13 * count, 3.5, 9)) if count <= MAX_LABELS else 7
     figure = Figure((1.4 * side + 2.6, side + 0.6), layout="constrained")
     tree, heat = figure.subplots(1, 2, width_ratios=(0.4, 1), sharey=True)
-    nodes, boxes, lines = {k: (1.0, float(k)) for k in range(count)}, {k: k + 1 for k in range(count)}, []
-    for start, middle, stop, score in merges:
-        upper, lower = nodes[start], nodes.pop(middle)
-        lines.append([upper, (score, upper[1]), (score, lower[1]), lower])
-        nodes[start] = score, (upper[1] + lower[1]) / 2
-        if score >= threshold:
-            boxes[start] = stop
-            del boxes[middle]
+    lines, boxes = dendrogram(count, merges, threshold)
     tree.add_collection(LineCollection(lines, colors="0.2", linewidths=0.9))
     tree.axvline(threshold, color=CUT_COLOUR, linestyle="--", linewidth=1)
     tree.set(xlim=(-0.03, 1), xlabel="Lowest QS-score")

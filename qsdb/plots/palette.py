@@ -1,10 +1,12 @@
 """One colour for each protein, in every structure that is shown with it."""
 
 import colorsys
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from qsdb.row_text import capitalised
 from qsdb.structure.model import Chain
 
 # Orange, magenta and red are kept for what is no protein.
@@ -16,8 +18,10 @@ NUCLEIC_ACID = "#f0a055"
 LIGAND = "#e23d96"
 METAL = "#d8342a"
 OTHER = "#b4bac2"
+OVERLAY_COLOURS = ("#4f93d2", "#e9c04a")  # of a structure, and of one that is laid on it
 
 _GOLDEN_TURN = 0.381966
+_SHORT_WORDS = {"OF", "THE", "AND", "AT", "IN", "TO", "ITS", "FOR", "BY", "AN", "ON", "AS", "IS", "OR", "TWO"}
 _WORD = 5  # residues
 _SHARED_WORDS = 0.3  # of the shorter sequence's, as at about 80% identity
 
@@ -86,10 +90,8 @@ def readable(name: str) -> str:
     """Files in PDB format have only capitals. Short words, and those with digits, may be acronyms and keep them."""
     if not name.isupper():
         return name
-    plain = {"OF", "THE", "AND", "WITH", "FROM", "AT", "IN", "TO", "ITS", "FOR", "BY", "AN", "ON", "AS", "ACID", "BETA"}
-    words = [word.lower() if word in plain or _is_long_word(word) else word for word in name.split()]
-    text = " ".join(words)
-    return text[:1].upper() + text[1:]
+    words = [word.lower() if word in _SHORT_WORDS or _is_long_word(word) else word for word in name.split()]
+    return capitalised(re.sub(r"\b(of|with|in|to|as|by) A ", r"\1 a ", " ".join(words)))
 
 
 def shaded(colour: str, amount: float) -> str:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from qsdb.plots import palette
 from qsdb.plots.palette import Molecule, Palette, shaded
 from qsdb.structure.additives import ADDITIVES
 from qsdb.structure.model import Assembly, Chain, Ligand, PlacedLigands, Structure
-from qsdb.structure.operators import compose
+from qsdb.structure.operators import apply, compose
 
 _SHADES = (0.0, 0.42, -0.22)  # of a protein's colour, which tell its copies apart
 _MANY_COPIES = 24  # beyond which those of one deposited chain share a shade, as shows a capsid's lattice best
 _MAX_NAMED = 6
 _SAMPLED_POINTS = 20_000
+_TOUCH = 4.5  # Å between atoms
 _MARGIN = 6.0  # Å from a residue's Cβ to its farthest atoms
 
 
@@ -60,9 +62,15 @@ class Scene:
         operators = compose(operator, self.assembly.operators)
         return replace(self, assembly=replace(self.assembly, operators=operators, ligands=ligands))
 
-    def centred(self) -> "Scene":
-        middle = (self.points.min(axis=0) + self.points.max(axis=0)) / 2
-        return self.moved(np.column_stack([np.eye(3), -middle]))
+    def with_interface(self) -> "Scene":
+        """With the residues marked by which its first two copies touch."""
+        pair = [self.chains[chain] for chain in self.assembly.chains[:2]]
+        points = [apply(operator, each.xyz) for each, operator in zip(pair, self.assembly.operators, strict=False)]
+        marked = {}
+        for side, (chain, own, other) in enumerate(zip(pair, points, points[::-1], strict=True)):
+            gaps = KDTree(other).query(own, distance_upper_bound=_TOUCH)[0]
+            marked[side] = chain.positions[np.unique(chain.atom_residues[gaps < _TOUCH])]
+        return replace(self, marked=marked)
 
     def facing(self) -> np.ndarray:
         """The operator that shows its broadest side, or looks down the axis of a ring that is not much longer."""
@@ -74,14 +82,10 @@ class Scene:
         return np.column_stack([rotation, -rotation @ centre])
 
 
-def make_scene(
-    structure: Structure, assembly: Assembly, molecules: Mapping[str, Molecule], colours: Palette
-) -> Scene | None:
-    """Where it was deposited; None if it has no atoms. `molecules` has what is known of some sequences."""
+def make_scene(structure: Structure, assembly: Assembly, molecules: Mapping[str, Molecule], colours: Palette) -> Scene:
+    """Where it was deposited. `molecules` has what is known of some sequences."""
     chains = structure.chains
     kept = [copy for copy, chain in enumerate(assembly.chains) if len(chains[chain].cb)]
-    if not kept:
-        return None
     is_shown = np.array([each.residues[0].name not in ADDITIVES for each in structure.ligands], bool)
     ligands = (PlacedLigands(operator, own[is_shown[own]]) for operator, own in assembly.ligands)
     assembly = replace(
@@ -101,6 +105,12 @@ def make_scene(
     return Scene(
         chains, structure.ligands, assembly, _shades(chains, assembly, base), colours.legend(proteins.values())
     )
+
+
+def centring(scenes: Sequence[Scene]) -> np.ndarray:
+    """The operator that brings the middle of them all to the origin."""
+    points = np.concatenate([each.points for each in scenes])
+    return np.column_stack([np.eye(3), -(points.min(axis=0) + points.max(axis=0)) / 2])
 
 
 def legend_of(scenes: Sequence[Scene]) -> dict[str, str]:

@@ -27,6 +27,14 @@ class Protein:
     assemblies: pl.DataFrame  # assembly_id, entry_id, cluster_id, is_alone and is_counted
 
 
+class AmbiguousName(InputError):
+    """A name of several proteins, which are its `choices`."""
+
+    def __init__(self, message: str, choices: pl.DataFrame | None = None) -> None:
+        super().__init__(message)
+        self.choices = pl.DataFrame() if choices is None else choices
+
+
 def find_protein(database: Database, text: str) -> Protein:
     """The protein of an accession or a name. The error lists the choices if there are several, or else near names."""
     text = text.strip()
@@ -43,7 +51,7 @@ def find_protein(database: Database, text: str) -> Protein:
         .drop("key")
     )
     if not _is_one_protein(chains):
-        raise InputError(_choices(text, sources))
+        raise AmbiguousName(_choices(text, sources), sources)
     return Protein(_title(text, sources), sources, _assemblies(database, chains))
 
 

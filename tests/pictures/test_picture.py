@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import qsdb
+from qsdb.api.exhibits import Exhibit
 from qsdb.api.gallery import Gallery
 from qsdb.plots import palette
 from qsdb.plots.palette import Molecule, Palette, rgb
@@ -13,7 +14,7 @@ from qsdb.plots.scene import legend_of, place
 
 
 def upright(structure):
-    return Gallery(others=[structure]).upright(structure, structure.assemblies[0])
+    return Gallery(others=[structure]).scene(Exhibit("it", structure, structure.assemblies[0]))
 
 
 def share_of_hue(image, colour):

@@ -1,0 +1,91 @@
+"""The time in which `qsdb serve` answers each kind of page: python -m benchmarks.bench_explorer [DATABASE].
+
+Pages are of the largest things in the database. Each is timed at its first visit, once the server has shown one
+smaller page of its kind, and until any page of progress has given way to the answer.
+"""
+
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+import requests
+
+import qsdb
+from benchmarks.common import row, whole_db
+
+WITH_ATOMS = "entry_id in (select entry_id from coordinates)"
+
+
+@contextmanager
+def serving(path: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "qsdb", "serve", "--port", "0", "--db", path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://[\d.:]+", server.stderr.readline())[0]
+        finally:
+            server.terminate()
+
+
+def seconds(address: str) -> float:
+    start = time.perf_counter()
+    while (response := requests.get(address)).status_code == 202:
+        pass
+    response.raise_for_status()
+    return time.perf_counter() - start
+
+
+def addresses(database: qsdb.Database) -> dict[str, tuple[str, str]]:
+    """For each kind of page, one to warm up on and the one to time."""
+
+    def two(query: str, form: str) -> tuple[str, str]:
+        rows = database.sql(f"{query} limit 20").rows()
+        return form.format(*rows[-1]), form.format(*rows[0])
+
+    def filtered(**options: object) -> tuple[str, str]:
+        return tuple(f"/database?{urlencode({'threshold': threshold, **options})}" for threshold in (0.4, 0.5))
+
+    proteins = "select accession, name from proteins order by entry_count desc, accession"
+    sizes = f"from assembly_chains join chains using (entry_id, chain_id) where {WITH_ATOMS} group by 1 order by"
+    ribosomes = f"select assembly_id {sizes} count(distinct chain_id) desc, 1"
+    capsids = f"select assembly_id {sizes} count(*) desc, 1"
+    pairs = "select assembly_a, assembly_b from qs_scores join assemblies on assembly_id = assembly_a"
+    pairs += f" where chain_count = 4 and {WITH_ATOMS}"
+    pairs += f" and assembly_b in (select assembly_id from assemblies where {WITH_ATOMS})"
+    sequences = "select sequence from chains join sequences using (sequence_id) where kind = 'protein'"
+    return {
+        "The first page": ("/", "/"),
+        "Search by name": two(proteins, "/search?q={1}"),
+        "The commonest protein": two(proteins, "/protein/{0}"),
+        "The largest complex": two("select complex_id from complexes order by entry_count desc, 1", "/complex/{}"),
+        "The largest matrix": two("select cluster_id from clusters order by oligomer_count desc, 1", "/cluster/{}"),
+        "The entry with most chains": two(ribosomes, "/entry/{}"),
+        "Two tetramers laid on each other": two(f"{pairs} order by 1, 2", "/compare?a={}&b={}"),
+        "The commonest sequence": two(f"{sequences} group by 1 order by count(*) desc, 1", "/sequence?q={}"),
+        "The database": filtered(),
+        "The database, human entries": filtered(organism="human"),
+        "The database, by year": filtered(by="year"),
+        "The heterogeneous clusters": filtered(list="clusters"),
+        "The doubtful assemblies": filtered(list="doubtful"),
+        "3D scene with most different chains": two(ribosomes, "/scene/{}"),
+        "3D scene with most copies": two(capsids, "/scene/{}"),
+        "Picture with most different chains": two(ribosomes, "/picture/{}"),
+    }
+
+
+def main() -> None:
+    path = Path(sys.argv[1]) if len(sys.argv) > 1 else whole_db()
+    with qsdb.open(path) as database:
+        pages = addresses(database)
+    with serving(path) as start:
+        for name, (warming, timed) in pages.items():
+            seconds(start + warming)
+            row(name, f"{seconds(start + timed):.2f} s", "" if name.startswith(("3D", "Picture")) else "under 1 s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The explorer: pages in a browser, on the functions that the commands call."""
