@@ -27,11 +27,11 @@ from qsdb.memory import memory_limit
 from qsdb.store.connection import Database, attach, quote
 
 # Rows here hold whole chains, and DuckDB keeps a row group in memory as it writes it. Clients from 1.2 read the file.
-_FILE_OPTIONS = "row_group_size 2048, storage_version 'v1.2.0'"
+_ROW_GROUP = 2048
+_STORAGE = "v1.2.0"
 _MAX_WASTE = 0.15
 _SMALL_BYTES = 2**25
-_MEMORY_GB = 1.5
-_MEMORY_GB_PER_JOB = 0.25
+_MEMORY_SHARE = 0.35  # of the job's; workers need the rest
 
 logger = logging.getLogger("qsdb")
 
@@ -141,15 +141,19 @@ class Workspace:
                 shutil.copyfile(source, copy)
 
     def _open(self, file: Path) -> duckdb.DuckDBPyConnection:
-        jobs = self._request.jobs
-        memory = f"{min(_MEMORY_GB + _MEMORY_GB_PER_JOB * jobs, memory_limit() / 2e9):.3f}GB"
-        connection = attach(file, _FILE_OPTIONS, threads=jobs, memory_limit=memory, temp_directory=f"{file}.spill")
-        connection.execute("set max_vacuum_tasks = 0")  # merging row groups rewrites them, and the file never shrinks
-        return connection
+        return open_for_writing(file, self._request.jobs)
 
     def _close(self) -> None:
         with suppress(duckdb.Error):
             self.job.connection.close()
+
+
+def open_for_writing(file: Path, threads: int, *, row_group: int = _ROW_GROUP) -> duckdb.DuckDBPyConnection:
+    options = f"row_group_size {row_group}, storage_version '{_STORAGE}'"
+    memory = f"{_MEMORY_SHARE * memory_limit():.0f}B"
+    connection = attach(file, options, threads=threads, memory_limit=memory, temp_directory=f"{file}.spill")
+    connection.execute("set max_vacuum_tasks = 0")  # merging row groups rewrites them, and the file never shrinks
+    return connection
 
 
 def _parts(path: Path) -> tuple[Path, Path]:
