@@ -21,6 +21,7 @@ from qsdb.ingest.workers import Workers
 from qsdb.ingest.workspace import Workspace, writer_lock
 from qsdb.outputs import check_utf8
 from qsdb.store.connection import Database, database_path
+from qsdb.store.light import is_light
 from qsdb.store.states import load_groups
 
 logger = logging.getLogger("qsdb")
@@ -83,6 +84,8 @@ def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
     groups = pl.DataFrame(schema=dict.fromkeys(("assembly_id", "cluster_id", "complex_id", "state_id"), pl.String))
     if request.db.exists():
         with Database(request.db) as old:
+            if is_light(old.connection):
+                raise DatabaseError(f"{request.db} is a light copy; update the full database, and copy it again")
             if is_current(old) and runner.is_up_to_date(pipeline.STAGES, Job(old.connection, request)):
                 logger.info("%s is up to date: %s", request.db, describe_contents(old))
                 return old.sql("from build_stages").clear()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from qsdb.ingest.stage import Stage
+from qsdb.ingest.stages.consensus import CONSENSUS
 from qsdb.ingest.stages.evolution.stage import EVOLUTION
 from qsdb.ingest.stages.states.factors import FACTORS
 
@@ -15,4 +16,4 @@ def with_needs(*stages: Stage[Any]) -> list[Stage[Any]]:
     return list(dict.fromkeys(ordered))
 
 
-STAGES = with_needs(FACTORS, EVOLUTION)
+STAGES = with_needs(FACTORS, CONSENSUS, EVOLUTION)

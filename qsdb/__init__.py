@@ -23,6 +23,7 @@ _MODULES = {
     "export": "api.export",
     "fetch": "ingest.fetch.mirror",
     "fingerprint": "api.fingerprint",
+    "light": "ingest.light",
     "model": "api.model",
     "msa": "api.evolution",
     "open": "store.connection",

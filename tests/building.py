@@ -21,7 +21,13 @@ def tables(path):
     with qsdb.open(path) as database:
         names = set(database.sql("from duckdb_tables() where schema_name = 'main'")["table_name"])
         names -= {"build_changes", "build_stages", "qsdb_format"}
-        names |= {"best_assemblies", "doubtful_assemblies"}  # views of the build's own tables
+        names |= {
+            "best_assemblies",
+            "doubtful_assemblies",
+            "consensus",
+            "disagreements",
+            "interface_recurrence",
+        }  # views of the build's own tables
         return {name: sorted(map(repr, database.connection.table(name).fetchall())) for name in names}
 
 

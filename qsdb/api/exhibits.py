@@ -53,7 +53,7 @@ def stored_exhibit(database: Database, id: str) -> Exhibit:
     """An entry alone stands for its first assembly. No file of that name is read."""
     example, chain_id = state_example(database, id) or (id, None)
     entry_id, part = database.resolve(example)
-    structure = load_structures(database.connection, [entry_id])[entry_id]
+    structure = load_structures(database.connection, [entry_id], needs_atoms=False)[entry_id]
     if part and database.format > 1 and all(part != each.name for each in structure.assemblies):
         if part.lower() == "best":
             return _best(database, structure)

@@ -27,7 +27,7 @@ from qsdb.store.selection import (
     make_selection,
     select,
 )
-from qsdb.store.writers import FORMATS, Source, Written, export_source, file_name, limit_resources, provenance
+from qsdb.store.writers import FORMATS, ExportSource, Written, export_source, file_name, limit_threads, provenance
 
 MANIFEST = "manifest.json"
 
@@ -98,7 +98,7 @@ def export(
         raise InputError(f"{folder} is a file; name a folder to export into")
     threads = jobs or os.cpu_count() or 1
     if database is not db:  # an open database keeps its owner's settings
-        limit_resources(database, threads)
+        limit_threads(database, threads)
     with export_source(database, is_selective=selection.is_selective or best or non_redundant or per_state) as source:
         select(database, source.connection, selection)
         if best:
@@ -143,7 +143,7 @@ def _check(format: str, split: float | None, identity: float, seed: int) -> None
         raise InputError(f"--seed must not be negative, as {seed} is")
 
 
-def _choose_tables(source: Source, wanted: Sequence[str]) -> tuple[list[str], list[str]]:
+def _choose_tables(source: ExportSource, wanted: Sequence[str]) -> tuple[list[str], list[str]]:
     """The tables to write, and those of `all` that are left out because they were not asked for by name."""
     known = {name.lower(): name for name in source.table_names}
     asked = list(dict.fromkeys(name.lower() for name in wanted))

@@ -7,12 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from qsdb.csv_text import csv_text
-from qsdb.store.writers import Source, Written, file_name
+from qsdb.store.writers import ExportSource, Written, file_name
 
 logger = logging.getLogger("qsdb")
 
 
-def write_fasta(source: Source, folder: Path) -> Written:
+def write_fasta(source: ExportSource, folder: Path) -> Written:
     path = folder / "sequences.fasta"
     count = 0
     with path.open("w", encoding="utf-8", newline="\n") as stream:
@@ -27,7 +27,7 @@ def write_fasta(source: Source, folder: Path) -> Written:
         yield path, len(records)
 
 
-def write_mmcif(source: Source, folder: Path, lone_chains: Mapping[str, str]) -> Written:
+def write_mmcif(source: ExportSource, folder: Path, lone_chains: Mapping[str, str]) -> Written:
     from qsdb.states.monomers import one_chain
     from qsdb.structure.write import mmcif_block, to_gemmi
 
@@ -49,7 +49,7 @@ def write_mmcif(source: Source, folder: Path, lone_chains: Mapping[str, str]) ->
             yield path, model[0].count_atom_sites()
 
 
-def write_trees(source: Source, folder: Path, format: str) -> Written:
+def write_trees(source: ExportSource, folder: Path, format: str) -> Written:
     (folder / "trees").mkdir()
     for cluster_id, tree in source.trees():
         path = folder / "trees" / f"{cluster_id}.nwk"
@@ -61,7 +61,9 @@ def write_trees(source: Source, folder: Path, format: str) -> Written:
         logger.warning("no selected cluster has two oligomers, so there is no tree to write")
 
 
-def write_splits(source: Source, path: Path, *, test_share: float, identity: float, seed: int, threads: int) -> Written:
+def write_splits(
+    source: ExportSource, path: Path, *, test_share: float, identity: float, seed: int, threads: int
+) -> Written:
     from qsdb.learning.splits import split_entries
 
     entries = source.entry_sequences()

@@ -63,6 +63,7 @@ def load_inputs(
     min_length: int = MIN_LENGTH,
     breaks: Breaks | None = None,
     like: Sequence[str] = (),
+    needs_atoms: bool = True,
 ) -> list[Input]:
     """The structure of a file, or each of its poses, or else a stored entry. The options are `parse_structures`'s."""
     text = os.fspath(argument)
@@ -82,7 +83,7 @@ def load_inputs(
             raise InputError(f"there is no file {file}")
     if os.sep in text or printable(text) != text:
         raise InputError(f"there is no file {text}")
-    return [_load_stored(text, db, min_length)]
+    return [_load_stored(text, db, min_length, needs_atoms)]
 
 
 def only_input(inputs: Sequence[Input]) -> Input:
@@ -122,9 +123,10 @@ def _poses(structures: list[Structure], file: str, number: int | None, part: str
     return inputs
 
 
-def _load_stored(text: str, db: "Database | PathLike | None", min_length: int) -> Input:
+def _load_stored(text: str, db: "Database | PathLike | None", min_length: int, needs_atoms: bool) -> Input:
     from qsdb.states.monomers import one_chain
     from qsdb.store.connection import as_database
+    from qsdb.store.light import check_whole
     from qsdb.store.loading import load_structures
     from qsdb.store.states import state_example
 
@@ -134,10 +136,13 @@ def _load_stored(text: str, db: "Database | PathLike | None", min_length: int) -
         raise InputError(f"there is no file {text}, and {error}") from None
     example, chain_id = state_example(database, text) or (text, None)
     entry_id, part = database.resolve(example)
-    stored = load_structures(database.connection, [entry_id])[entry_id]
+    stored = load_structures(database.connection, [entry_id], needs_atoms=needs_atoms)[entry_id]
     if chain_id:
         stored = replace(stored, assemblies=(one_chain(stored, Input(example, stored, part).assembly(), chain_id),))
-    chains = (
-        replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if c.sequence else c for c in stored.chains
-    )
-    return Input(text, replace(stored, chains=tuple(chains)), part, path=text, database=database)
+    chains = stored.chains
+    if min_length != MIN_LENGTH:
+        check_whole(database.connection)
+        chains = tuple(
+            replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if c.sequence else c for c in chains
+        )
+    return Input(text, replace(stored, chains=chains), part, path=text, database=database)

@@ -100,7 +100,7 @@ def score_rows(
     partners = None if mapping is None else _partners(mapping)
     compare = partial(score_against, mapping=partners, by_position=by_position)
     counting = Counting(proteins_only, min_length)
-    load = partial(load_inputs, db=db, min_length=counting.min_amino_acids, breaks=breaks)
+    load = partial(load_inputs, db=db, min_length=counting.min_amino_acids, breaks=breaks, needs_atoms=bool(superpose))
     first = only_input(load(a))
     if superpose is not None:
         if len(names) > 1:
@@ -134,7 +134,7 @@ def _superposed(
 
 def load_graph(argument: PathLike, *, db: "Database | PathLike | None" = None) -> Graph:
     """The graph of the proteins of the assembly that an argument names. Says which chains it leaves out."""
-    given = only_input(load_inputs(argument, db=db))
+    given = only_input(load_inputs(argument, db=db, needs_atoms=False))
     log_notes([given])
     return _graph(given, Counting(proteins_only=True))
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import qsdb
-from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, JobsOption
+from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, JobsOption, OverwriteOption
 from qsdb.cli.output import print_rows
 from qsdb.cli.states import print_stats
 
@@ -106,4 +106,14 @@ def build(
         print_rows(stages, format)
 
 
-COMMANDS = (demo, fetch, build, compile)
+def light(
+    output: Annotated[Path, typer.Argument(metavar="FILE", help="The copy to write.")],
+    db: DbOption = None,
+    overwrite: OverwriteOption = False,
+) -> None:
+    """Write a copy without atoms, to share. Statistics, states, templates and search work on it."""
+    path = qsdb.light(output, db=db, overwrite=overwrite, progress=sys.stderr.isatty())
+    print(f"Wrote {output}: {path.stat().st_size / 1e6:,.0f} MB", file=sys.stderr)
+
+
+COMMANDS = (demo, fetch, build, light, compile)

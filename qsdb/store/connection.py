@@ -15,6 +15,7 @@ from qsdb import sql
 from qsdb.errors import DatabaseError, InputError, encoding_error, is_interruption
 from qsdb.files import PathLike
 from qsdb.ids import pdb_id
+from qsdb.memory import memory_limit
 from qsdb.outputs import check_utf8
 from qsdb.scoring import DEFAULT_THRESHOLD
 from qsdb.store.frames import HELD_BY_POLARS, PRINTABLE, to_frame
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 DEFAULT_NAME = "qsdb.duckdb"
+_MEMORY_SHARE = 0.6  # of the job's; results need the rest
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
 
@@ -40,8 +42,9 @@ class Database:
             )
         # DuckDB makes this folder if it must, and removes it.
         spill = str(Path(tempfile.gettempdir(), f"qsdb-{uuid.uuid4().hex}"))
+        memory = f"{_MEMORY_SHARE * memory_limit():.0f}B"
         try:
-            self.connection = attach(self.path, "read_only", temp_directory=spill)
+            self.connection = attach(self.path, "read_only", temp_directory=spill, memory_limit=memory)
             version, is_complete = self.connection.sql("select version, is_complete from qsdb_format").fetchall()[0]
         except (duckdb.Error, IndexError) as error:
             if "lock" in str(error).replace("block", ""):

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from qsdb import sql
 from qsdb.scoring.graph import Graph, Member
+from qsdb.store.light import check_whole, is_light
 from qsdb.store.rows import Row, chain_from, interface_from, monomer_from
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import Assembly, Chain, Crystal, Ligand, PlacedLigands, Structure
@@ -31,12 +32,18 @@ def load_chains(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dic
     return {entry_id: tuple(found) for entry_id, found in chains.items()}
 
 
-def load_structures(connection: DuckDBPyConnection, entry_ids: Iterable[str]) -> dict[str, Structure]:
-    """The entries that are stored, as `read_structure` gave them."""
+def load_structures(
+    connection: DuckDBPyConnection, entry_ids: Iterable[str], *, needs_atoms: bool = True
+) -> dict[str, Structure]:
+    """The entries that are stored, as `read_structure` gave them. A light copy has no ligands, and `cb` for atoms."""
+    if needs_atoms:
+        check_whole(connection)
     chains = load_chains(connection, entry_ids)
     ligands: dict[str, list[Ligand]] = {}
     placed = defaultdict(list)
-    if connection.sql("select version from qsdb_format").fetchall()[0][0] > 1:
+    if connection.sql("select version from qsdb_format").fetchall()[0][0] > 1 and (
+        needs_atoms or not is_light(connection)
+    ):
         chains = _with_modified_residues(connection, chains)
         ligands = _load_ligands(connection, chains)
         for row in fetch_rows(connection, sql.text("queries/load_assembly_ligands"), chains):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from qsdb.store.connection import Database
+from qsdb.store.light import check_whole
 
 
 def load_targets(database: Database) -> pl.DataFrame:
@@ -22,4 +23,5 @@ def load_assembly_ids(database: Database) -> set[str]:
 
 def load_training_rows(database: Database, trusted_ids: Sequence[str]) -> pl.DataFrame:
     """The interfaces between proteins, labelled in the entries with one of these assemblies or another trusted one."""
+    check_whole(database.connection)
     return database.query("training_rows", {"listed": list(trusted_ids) or [""]})

@@ -13,9 +13,9 @@ import polars as pl
 from qsdb import sql
 from qsdb.csv_text import guarded, guarded_sql
 from qsdb.errors import QsdbError
-from qsdb.memory import memory_limit
 from qsdb.store.connection import Database, quote
 from qsdb.store.frames import NUMBERS, identifier
+from qsdb.store.light import ATOMIC_VIEWS, is_light
 from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, users_condition
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 
 FORMATS = {"parquet": "format parquet", "csv": "format csv", "tsv": "format csv, delimiter '\t'"}
 PART_ATOMS = 20_000_000
-MEMORY = 4 * 10**9  # DuckDB would otherwise keep every block that it reads, up to most of the machine's memory
-MAX_WRITERS = 8  # threads, each with a row group in that memory
+MAX_WRITERS = 8  # threads, each with a row group in memory
 
 Written = Iterator[tuple[Path, int]]  # files, each with its number of rows
 
@@ -34,7 +33,7 @@ _BATCH_ENTRIES = 50
 _BATCH_PAIRS = 2_000_000
 
 
-class Source:
+class ExportSource:
     """A connection of an export's own, which holds its selection (see `qsdb.store.selection`)."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, *, format: int, is_selective: bool) -> None:
@@ -42,6 +41,8 @@ class Source:
         self._format = format
         self._is_selective = is_selective
         self._text_columns = dict(connection.sql(sql.text("queries/export/relations")).fetchall())
+        if is_light(connection):
+            self._text_columns = {name: own for name, own in self._text_columns.items() if name not in ATOMIC_VIEWS}
 
     @property
     def table_names(self) -> list[str]:
@@ -131,18 +132,17 @@ class Source:
 
 
 @contextmanager
-def export_source(database: Database, *, is_selective: bool) -> Iterator[Source]:
+def export_source(database: Database, *, is_selective: bool) -> Iterator[ExportSource]:
     with database.connection.cursor() as connection:
         connection.execute("use qsdb")
         try:
-            yield Source(connection, format=database.format, is_selective=is_selective)
+            yield ExportSource(connection, format=database.format, is_selective=is_selective)
         except duckdb.Error as error:  # a full disk, too little memory, or a user's view that no longer works
             raise QsdbError(f"nothing was exported: {str(error).splitlines()[0]}") from None
 
 
-def limit_resources(database: Database, threads: int) -> None:
-    memory = min(MEMORY, memory_limit() // 2)
-    database.connection.execute(f"set memory_limit = '{memory}B'; set threads = {min(threads, MAX_WRITERS):d}")
+def limit_threads(database: Database, threads: int) -> None:
+    database.connection.execute(f"set threads = {min(threads, MAX_WRITERS):d}")
 
 
 def provenance(database: Database) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 create or replace view interfaces as
 with holders as (
-    select interface_id, list_sort(list(distinct assembly_id)) as assembly_ids
-    from assembly_edges
-    group by interface_id
+    select interface_id, entry_id, list_sort(list(assembly_id)) as assembly_ids
+    from (select distinct interface_id, entry_id, assembly_id from assembly_edges)
+    group by interface_id, entry_id
 ),
 terms as (
     select
         interface_id,
+        entry_id,
         classifier_weights.*,
         case feature
             when 'fingerprint_min' then fingerprint_min
@@ -25,11 +26,12 @@ terms as (
 signals as (
     select
         interface_id,
+        entry_id,
         sum((weight * (least(greatest(known, low), high) - centre))::decimal(18, 12))::double as shift,
         string_agg(distinct signal, ', ' order by signal desc) as names
     from terms
     where known is not null
-    group by interface_id
+    group by interface_id, entry_id
 )
 select
     interface_id,
@@ -61,12 +63,12 @@ select
     unjudged_reason,
     pair_kind
 from interface_contacts as contacts
-left join holders using (interface_id)
+left join holders using (interface_id, entry_id)
 left join interface_burial using (interface_id, entry_id)
-left join interface_features using (interface_id)
-left join interface_scores using (interface_id)
-left join interface_evolution using (interface_id)
-left join signals using (interface_id);
+left join interface_features using (interface_id, entry_id)
+left join interface_scores using (interface_id, entry_id)
+left join interface_evolution using (interface_id, entry_id)
+left join signals using (interface_id, entry_id);
 
 comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. The features of those between proteins are in interface_features.';
 comment on column interfaces.interface_id is 'The entry id and a number: 4hhb-i1 between two proteins, and 1lcd-j1 for any other kind.';

@@ -1,14 +1,5 @@
 create or replace view interface_recurrence as
-with seen as (
-    select interface_id, entry_id, group_id, protein_pair, family_pair, coalesce(crystal_form, entry_id) as form
-    from interface_groups
-    join entries using (entry_id)
-),
-forms as (select group_id, protein_pair, count(distinct form) - 1 as other_forms from seen group by all),
-all_forms as (select protein_pair, count(distinct form) - 1 as other_forms_known from seen group by all),
-homologues as (select group_id, count(distinct protein_pair) - 1 as homologues from seen group by all),
-all_homologues as (select family_pair, count(distinct protein_pair) - 1 as homologues_known from seen group by all),
-weights as (
+with weights as (
     select
         max(value) filter (term = 'other_forms') as of_forms,
         max(value) filter (term = 'other_forms_without') as of_forms_without,
@@ -27,11 +18,7 @@ select
     homologues_known,
     of_forms * ln(1 + other_forms) + of_forms_without * ln(1 + other_forms_known - other_forms)
         + of_homologues * ln(1 + homologues) + of_homologues_without * ln(1 + homologues_known - homologues) as support
-from seen
-join forms using (group_id, protein_pair)
-join all_forms using (protein_pair)
-join homologues using (group_id)
-join all_homologues using (family_pair)
+from judging.recurrence
 cross join weights;
 
 comment on view interface_recurrence is 'One row per interface between proteins of 100 Å² or more: how often the database holds the same interface elsewhere.';

@@ -1,5 +1,5 @@
 create or replace view consensus as
-select * from consensus_at(0.5);
+select * exclude (majority_assembly_id, entry_has_majority, form_has_majority) from judging.consensus;
 
 comment on view consensus is 'One row per assembly that has a sequence cluster: how much of the cluster agrees with it. Monomers count, and an entry has one vote in a cluster.';
 comment on column consensus.assembly_id is 'The assembly.';

@@ -1,51 +1,29 @@
 create or replace view disagreements as
-with members as materialized (
-    select consensus.*, is_author, resolution, coalesce(crystal_form, entry_id) as form
-    from consensus
-    join assemblies using (assembly_id, entry_id)
-    join entries using (entry_id)
-    where vote > 0
-),
--- Well supported: two thirds of the votes, from three entries and two crystal forms or more.
-majorities as (
-    select
-        cluster_id,
-        structure_id,
-        first(assembly_id order by is_author desc, resolution nulls last, assembly_id) as example,
-        first(composition order by is_author desc, resolution nulls last, assembly_id) as composition,
-        min(oligomeric_state) as oligomeric_state,
-        min(stoichiometry) as stoichiometry,
-        min(consensus_geometry) as share,
-        min(crystal_forms) as crystal_forms,
-        list(distinct entry_id) as entry_ids,
-        list(distinct form) as forms
-    from members
-    where consensus_geometry > 0.666 and entries >= 3 and crystal_forms >= 2
-    group by cluster_id, structure_id
-)
 select
-    assembly_id,
-    entry_id,
-    members.cluster_id,
+    own.assembly_id,
+    own.entry_id,
+    own.cluster_id,
     case
-        when members.oligomeric_state <> majorities.oligomeric_state then 'state'
-        when members.stoichiometry <> majorities.stoichiometry or consensus_stoichiometry < share then 'stoichiometry'
+        when own.oligomeric_state <> majority.oligomeric_state then 'state'
+        when own.stoichiometry <> majority.stoichiometry or own.consensus_stoichiometry < majority.consensus_geometry
+            then 'stoichiometry'
         else 'geometry'
     end as differs_in,
-    members.stoichiometry,
+    own.stoichiometry,
     is_author,
-    consensus_geometry,
-    members.crystal_forms,
-    example as majority_assembly_id,
-    majorities.stoichiometry as majority_stoichiometry,
-    share as majority_share,
-    majorities.crystal_forms as majority_crystal_forms,
-    list_contains(entry_ids, entry_id) as entry_has_majority,
-    list_contains(forms, form) as form_has_majority,
-    members.composition,
-    majorities.composition as majority_composition
-from members
-join majorities on majorities.cluster_id = members.cluster_id and majorities.structure_id <> members.structure_id;
+    own.consensus_geometry,
+    own.crystal_forms,
+    own.majority_assembly_id,
+    majority.stoichiometry as majority_stoichiometry,
+    majority.consensus_geometry as majority_share,
+    majority.crystal_forms as majority_crystal_forms,
+    own.entry_has_majority,
+    own.form_has_majority,
+    own.composition,
+    majority.composition as majority_composition
+from judging.consensus as own
+join assemblies using (assembly_id, entry_id)
+join judging.consensus as majority on majority.assembly_id = own.majority_assembly_id;
 
 comment on view disagreements is 'One row per assembly that differs from a well-supported consensus of its sequence cluster, one with two thirds of the votes from at least three entries and two crystal forms: an annotation error, or a real alternative state.';
 comment on column disagreements.assembly_id is 'The assembly.';

@@ -147,7 +147,7 @@ def test_a_stopped_export_leaves_the_one_before(database, tmp_path, monkeypatch)
 
     qsdb.export(tmp_path, db=database, tables="entries", ids="1ubi")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.setattr(writers.Source, "fasta_records", stop)
+    monkeypatch.setattr(writers.ExportSource, "fasta_records", stop)
     with pytest.raises(KeyboardInterrupt):
         qsdb.export(tmp_path, db=database, tables="entries", fasta=True, overwrite=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

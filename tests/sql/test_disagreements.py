@@ -43,9 +43,11 @@ def disagreements(rows, traces=()):
         create macro qs_clusters(t) as table select assembly_id, 'c' as cluster_id, qs_cluster from given;
         """
     )
+    connection.execute(sql.text("schema/stored_views"))
     for name in sql.names("views"):
         if "consensus" in name or "disagreements" in name:
             connection.execute(sql.text(name))
+    connection.execute(sql.text("stages/consensus/store"))
     return connection.sql("from disagreements order by assembly_id").pl()
 
 

@@ -9,8 +9,8 @@ from qsdb.interface.recurrence import group_signatures, signature
 from qsdb.structure.contacts import Interface
 
 
-def group_interfaces(interfaces: pl.DataFrame, sequences: pl.DataFrame) -> pl.DataFrame:
-    """Rows of `interface_groups`, from those of the queries of the same names. A group has the id of its first."""
+def group_interfaces(interfaces: pl.DataFrame, sequences: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Rows by table, from those of the queries of the same names. A group has the id of its first."""
     rows = interfaces.sort("place")
     text = dict(sequences.iter_rows())
     lists = (_arrays(rows[name]) for name in ("operator", "positions_a", "positions_b", "distances"))
@@ -21,8 +21,18 @@ def group_interfaces(interfaces: pl.DataFrame, sequences: pl.DataFrame) -> pl.Da
     ]
     bounds = [*rows["family_pair"].is_first_distinct().arg_true(), len(rows)]
     leaders = np.concatenate([start + group_signatures(signatures[start:stop]) for start, stop in pairwise(bounds)])
-    kept = rows.select("interface_id", "entry_id", "protein_pair", "family_pair", "input_hash")
-    return kept.with_columns(group_id=rows["interface_id"].gather(leaders)).sort("interface_id")
+    shared = ["interface_id", "entry_id", "family_pair", "group_id"]
+    grouped = rows.with_columns(group_id=rows["interface_id"].gather(leaders))
+    grouped = grouped.select(*shared, "protein_pair", "input_hash", "form").sort("interface_id")
+    other_forms, homologues = (pl.col(name).n_unique() - 1 for name in ("form", "protein_pair"))
+    counts = grouped.select(
+        *shared,
+        other_forms=other_forms.over("group_id", "protein_pair"),
+        other_forms_known=other_forms.over("protein_pair"),
+        homologues=homologues.over("group_id"),
+        homologues_known=homologues.over("family_pair"),
+    )
+    return {"interface_groups": grouped.drop("form"), "judging.recurrence": counts}
 
 
 def _arrays(column: pl.Series) -> list[np.ndarray]:

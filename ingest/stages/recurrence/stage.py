@@ -40,15 +40,15 @@ def _together(frames: Frames, _: list[str]) -> list[Frames]:
 def _group(inputs: list[Frames]) -> Rows:
     from qsdb.ingest.stages.recurrence.grouping import group_interfaces  # the sender has no need of the kernels
 
-    return {"interface_groups": group_interfaces(**inputs[0])}
+    return group_interfaces(**inputs[0])
 
 
 RECURRENCE: Stage[Any] = Stage(
     name="recurrence",
     label="Finding recurring interfaces",
-    version="1",
+    version="2",
     needs=[FAMILIES, INTERFACES],
-    tables=[Table("interface_groups", "family_pair")],
+    tables=[Table("interface_groups", "family_pair"), Table("judging.recurrence", "family_pair")],
     items=lambda job: job.query("recurrence/items"),
     load=_load,
     work=_group,

@@ -13,6 +13,7 @@ paired as (
         area,
         contact_count,
         measured.input_hash || measured.version as measuring,
+        coalesce(crystal_form, contacts.entry_id) as form,
         a.sequence_id as sequence_a,
         b.sequence_id as sequence_b,
         a.family as family_a,
@@ -33,7 +34,7 @@ from paired;
 
 select
     family_pair as item,
-    min(input_hash) || hex(bit_xor(md5_number(interface_id || measuring))) as inputs,
+    min(input_hash) || hex(bit_xor(md5_number(interface_id || measuring || form))) as inputs,
     sum(contact_count)::bigint as cost,
     count(*) as interfaces
 from to_group

@@ -1,0 +1,2 @@
+-- The residues without their atoms.
+select * replace ('' as atom_names, '' as elements, [] as xyz, [] as b_factors) from source.ligand_residues;
