@@ -73,12 +73,11 @@ def _fill(job: Job, database: Database) -> None:
             query = sql.text(own) if own in sql.names("light") else f"from source.{name}"
             connection.execute(f"insert into {name} by name {query}")
     _add_residues(job, database)
+    refusal = f"error({quote(REFUSAL)})"
     for name in ATOMIC_VIEWS:
         view = connection.table(name)
-        columns = ", ".join(
-            f"null::{kind} as {identifier(n)}" for n, kind in zip(view.columns, view.types, strict=True)
-        )
-        connection.execute(f"create or replace view {name} as select {columns} where error({quote(REFUSAL)})")
+        columns = (f"{refusal}::{kind} as {identifier(n)}" for n, kind in zip(view.columns, view.types, strict=True))
+        connection.execute(f"create or replace view {name} as select {', '.join(columns)} where {refusal}")
     connection.execute(f"create table {MARK} as select signature from qsdb_format; checkpoint qsdb")
 
 

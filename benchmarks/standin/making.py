@@ -1,7 +1,9 @@
-"""Making the stand-in. Stages that work entry by entry are copied, and all others are run as in any build."""
+"""Making the stand-in. Stages that work entry by entry are copied, as are scores and the links between sequences.
+
+All others are run as in any build.
+"""
 
 import logging
-import os
 import time
 from contextlib import closing
 
@@ -15,16 +17,34 @@ from qsdb.ingest.stages.clusters import link_rows
 from qsdb.ingest.stages.entries.stage import INGEST
 from qsdb.ingest.workers import Workers
 from qsdb.ingest.workspace import Workspace
-from qsdb.sequence import links
-from qsdb.sequence.clustering import cluster_sequences
+from qsdb.sequence.clustering import sequence_hash
+from qsdb.sequence.tags import untagged
 from qsdb.store.rows import sequence_id
 
 _AT_ONCE = 4000  # entries
 _VARIANT = ["world", "line", "partner", "mutant"]
-_SEARCHES = {
-    "cluster": ("clusters/sequences", links.CHAIN_CLUSTERS),
-    "families": ("recurrence/representatives", links.FAMILIES),
+_GROUPED = {
+    "cluster": ("clusters/sequences", ["chain_cluster_id", "world", "line", "partner"]),
+    "families": ("recurrence/representatives", ["family_id", "world"]),
 }
+_SCORES = """
+    truncate qs_scores;
+    truncate build.scored;
+    create temporary table oligomers as
+    select assembly_id, cluster_id, reading_id, plan.entry_id || substr(assembly_id, length(new_id) + 1) as real_id
+    from assemblies
+    join build.readings using (entry_id)
+    join plan on new_id = assemblies.entry_id
+    where chain_count > 1 and cluster_id in (select cluster_id from clusters where oligomer_count > 1);
+    insert into qs_scores
+    select a.cluster_id, a.assembly_id, b.assembly_id, coalesce(qs_global, 1), coalesce(qs_best, 1)
+    from oligomers as a
+    join oligomers as b on a.cluster_id = b.cluster_id and a.assembly_id < b.assembly_id
+    left join real_scores on assembly_a = least(a.real_id, b.real_id) and assembly_b = greatest(a.real_id, b.real_id)
+    where qs_global is not null or a.real_id = b.real_id
+    order by 1, 2;
+    insert into build.scored select assembly_id, cluster_id, reading_id, ? from oligomers order by cluster_id;
+"""
 _BEGUN = "from build.items where stage = ? and version = ? limit 1"
 _LINEAGE = "if(world + line = 0, '', ' K' || world || '.' || line)"
 # Beside these, text that begins with a row's entry_id is taken for an id.
@@ -64,7 +84,7 @@ def make_standin(base_path, shape, size, path, jobs):
     with closing(Workers(jobs)) as workers, Workspace(request) as workspace:
         job, reports, filled = workspace.job, [], {"sequences", "build.sources"}
         for stage in pipeline.STAGES:
-            cpu, wall = time.process_time() + _children(), time.monotonic()
+            cpu, wall = time.process_time(), time.monotonic()
             is_begun = bool(job.connection.execute(_BEGUN, [stage.name, stage.version]).fetchall())
             tables = [table.name for table in stage.tables if table.name not in filled]
             filled.update(tables)
@@ -76,9 +96,11 @@ def make_standin(base_path, shape, size, path, jobs):
                     _copy(job, base, table, plan, chains)
                 job.connection.execute("delete from build.items where stage = ?", [stage.name])
                 runner.adopt([stage], job, stage.version)
-            elif stage.name in _SEARCHES and not is_begun:
-                _search_by_world(job, stage, sequences)
-            own = time.process_time() + _children() - cpu
+            elif stage.name in _GROUPED and not is_begun:
+                _link_by_descent(job, stage, sequences)
+            elif stage.name == "score" and not is_begun:
+                _copy_scores(job, stage, base, plan)
+            own = time.process_time() - cpu
             report = runner.run_stages([stage], job, workers).with_columns(
                 pl.col("cpu_seconds") + own, wall_seconds=time.monotonic() - wall
             )
@@ -86,10 +108,6 @@ def make_standin(base_path, shape, size, path, jobs):
             reports.append(report)
         _refill(job, "build_stages", pl.concat(reports))
         workspace.publish()
-
-
-def _children():
-    return sum(os.times()[2:4])
 
 
 def _refill(job, table, rows):
@@ -115,6 +133,7 @@ def _chains(base, plan):
         select *, chain_cluster_id = min(chain_cluster_id) filter (kind = 'protein') over own as is_varied
         from (select entry_id, chain_index, kind, sequence_id from chains)
         join sequences using (sequence_id)
+        left join chain_families using (chain_cluster_id)
         window own as (partition by entry_id)
     """).pl()
     chains = plan.join(real, "entry_id").with_columns(
@@ -125,7 +144,9 @@ def _chains(base, plan):
     texts = [derived(*row) for row in distinct.select("sequence", *_VARIANT).iter_rows()]
     distinct = distinct.with_columns(sequence=pl.Series(texts), own_id=pl.Series(map(sequence_id, texts)))
     chains = chains.join(distinct.select(*key, "own_id"), key).select("new_id", "chain_index", sequence_id="own_id")
-    sequences = distinct.select("sequence", "is_identified", "world", sequence_id="own_id")
+    sequences = distinct.select(
+        "sequence", "is_identified", "chain_cluster_id", "family_id", *_VARIANT, sequence_id="own_id"
+    )
     return chains, sequences.unique("sequence_id", keep="first", maintain_order=True)
 
 
@@ -156,12 +177,22 @@ def _renamed(table, rows, name):
     return f'[{renamed.format("each")} for each in "{name}"]' if is_list else renamed.format(f'"{name}"')
 
 
-def _search_by_world(job, stage, sequences):
-    """Worlds have no links with each other, so looking for those is spared."""
-    query, rule = _SEARCHES[stage.name]
-    wanted = job.query(query).filter("is_searched").join(sequences.select("sequence_id", "world"), "sequence_id")
+def _link_by_descent(job, stage, sequences):
+    """Links as the real sequences' groups give them, which spares the search. An update searches as usual."""
+    query, key = _GROUPED[stage.name]
+    wanted = job.query(query).filter("is_searched").join(sequences.drop("sequence"), "sequence_id")
+    cores = wanted.with_columns(core=pl.Series(map(untagged, wanted["sequence"]))).unique("core")
     found = {}
-    for _, own in wanted.group_by("world"):
-        found |= cluster_sequences(own["sequence"].to_list(), rule, threads=job.request.jobs).links
+    for own in (
+        cores.sort(-pl.col("core").str.len_bytes().cast(int), "core").group_by(key).agg("core")["core"].to_list()
+    ):
+        leader, *members = map(sequence_hash, own)
+        found |= {leader: members} | dict.fromkeys(members)
     job.connection.execute("delete from build.sequence_links where stage = ?", [stage.name])
     job.insert("build.sequence_links", link_rows(found, stage.name, stage.version))
+
+
+def _copy_scores(job, stage, base, plan):
+    """Those of the real assemblies. The stage finds any others."""
+    with job.frame("plan", plan), job.frame("real_scores", base.table("qs_scores").pl()):
+        job.connection.execute(_SCORES, [stage.version])

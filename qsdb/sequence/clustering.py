@@ -40,7 +40,7 @@ def cluster_sequences(
     for index in sorted(range(len(sequences)), key=lambda index: (len(sequences[index]), sequences[index])):
         plainest.setdefault(cores[index], index)
     ordered = sorted(plainest, key=lambda core: (-len(core), core))
-    keys = [int.from_bytes(hashlib.sha256(core.encode()).digest()[:8]) for core in ordered]
+    keys = list(map(sequence_hash, ordered))
     places = {key: place for place, key in enumerate(keys)}
     known = known or {}
     links = {
@@ -53,6 +53,10 @@ def cluster_sequences(
     representatives = {core: plainest[ordered[leader]] for core, leader in zip(ordered, leaders, strict=True)}
     kept = {key: [keys[k] for k in links[place]] if place in links else None for place, key in enumerate(keys)}
     return Clustering([representatives[core] for core in cores], kept)
+
+
+def sequence_hash(core: str) -> int:
+    return int.from_bytes(hashlib.sha256(core.encode()).digest()[:8])
 
 
 def _settle(
