@@ -12,6 +12,7 @@ from qsdb.errors import InputError
 from qsdb.states.monomers import one_chain
 from qsdb.store.browsing import listing
 from qsdb.store.connection import Database
+from qsdb.store.light import check_whole
 from qsdb.store.loading import load_structures
 from qsdb.store.states import state_example
 from qsdb.structure.model import IDENTITY, Assembly, PlacedLigands, Structure
@@ -76,6 +77,7 @@ def _interface(database: Database, structure: Structure, interface_id: str) -> E
     rows = listing(database, "interface", entry=structure.entry_id, interface=interface_id).rows
     if not len(rows):
         return None
+    check_whole(database.connection)
     first, second, operator, beside_first, beside_second = rows.row(0)
     operators = np.array([IDENTITY, np.reshape(operator, (3, 4))])
     if np.allclose(operators[1], IDENTITY, atol=1e-3):

@@ -102,5 +102,5 @@ STATES = Stage(
     load=_tasks,
     excerpts=of_entries(_EXCERPTS, _load),
     work=_find_states,
-    batch_cost=2000,  # chains
+    batch_cost=16_000,  # chains; many, since each load reads through all the coordinates
 )
