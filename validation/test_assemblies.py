@@ -121,8 +121,8 @@ def test_misannotated_dimers_are_corrected(database, calls, entry_id):
         ("1fap", "AB"),
         ("1aon", "A14B7"),
         missed("1a2k", "A2B2", reason="a fifth chain lies against the complex, and is taken in"),
-        missed("1a7x", "A2", reason="few labelled dimers are held by a ligand alone"),
-        missed("1trz", "A6B6", reason="few labelled oligomers are held by a metal, and insulin's records disagree"),
+        ("1a7x", "A2"),
+        ("1trz", "A6B6"),
     ],
 )
 def test_known_complexes_with_the_shipped_model(database, entry_id, composition):

@@ -78,7 +78,7 @@ def _assembly_rows(crystal: "StoredCrystal", verdict: "Verdict") -> Iterator[dic
 VERDICTS = Stage(
     name="verdicts",
     label="Choosing the best assemblies",
-    version="1",
+    version="2",
     needs=[CLASSIFY, RECURRENCE],
     tables=[Table("judging.crystal_verdicts", "entry_id"), Table("judging.assembly_verdicts", "entry_id")],
     items=_items,

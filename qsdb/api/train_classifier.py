@@ -25,12 +25,12 @@ from qsdb.interface.tables import parse_label, read_table
 from qsdb.learning.classifier.assemblies import can_fit, fit_assembler
 from qsdb.learning.classifier.calls import as_examples, held_out_calls
 from qsdb.learning.classifier.fitting import fit_classifier
-from qsdb.learning.classifier.rows import weigh, with_families
+from qsdb.learning.classifier.rows import needed_interfaces, weigh, with_families
 from qsdb.learning.classifier.validation import cross_validate, evaluate, rank_features
 from qsdb.learning.folds import family_folds
 from qsdb.store.connection import Database, as_database
 from qsdb.store.crystals import load_training_crystals
-from qsdb.store.training import load_assembly_ids, load_training_rows
+from qsdb.store.training import load_assembly_ids, load_edges, load_training_rows
 from qsdb.structure.model import Structure
 from qsdb.structure.read import read_structure
 
@@ -115,7 +115,7 @@ def collect_rows(
             about = _describe(found, index, row, Path(labels).parent)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        described.append(about | {"label": label, "is_labelled": True})
+        described.append(about | {"label": label, "is_labelled": True, "is_needed": True})
         matrix.append(found.features[index])
     if not described:
         raise InputError(f"{labels} lists no interface between two proteins")
@@ -175,7 +175,8 @@ def _assembly_rows(database: Database, assemblies: PathLike | None) -> pl.DataFr
     rows = load_training_rows(database, listed)
     if not rows["label"].count():
         raise InputError(f"{database.path} has no trusted assembly with measured interfaces; build it with them")
-    return rows
+    needed = needed_interfaces(load_edges(database, rows["trusted_ids"].explode().drop_nulls().unique().to_list()))
+    return rows.with_columns(is_needed=pl.col("source").is_in(needed))
 
 
 def _write_report(

@@ -48,7 +48,7 @@ class Ranking:
             shape = found.shape(row, copy)
             confidence = answer.probability
             if number > 1:
-                is_there = found.matches(shape, found.leads) | found.matches(shape, copy)
+                is_there = shape.is_like(found.largest) | shape.is_like(found.shapes(copy))
                 confidence = min(float(self.probabilities @ is_there), 1.0)
             assembly = _as_assembly(str(number), *found.members(row, copy), chains, lattice)
             predictions.append(Prediction(assembly, shape, found.links(row, copy), confidence))
@@ -56,9 +56,8 @@ class Ranking:
 
     def runners_up(self) -> list[str]:
         """As `A4 0.12`."""
-        shapes = [self.found.shape(each.row, self.found.leads[each.row]) for each in self.answers[1:]]
-        pairs = zip(shapes, self.answers[1:], strict=True)
-        return [f"{stoichiometry_of(shape.counts)} {answer.probability:.2f}" for shape, answer in pairs]
+        counts = self.found.largest.counts
+        return [f"{stoichiometry_of(counts[each.row])} {each.probability:.2f}" for each in self.answers[1:]]
 
     def deciding_link(self, place: int) -> int | None:
         """What tells the answer at a place from the likeliest candidate that differs from it."""

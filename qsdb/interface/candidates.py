@@ -16,8 +16,6 @@ import numpy as np
 from qsdb.interface.crystal_graph import CrystalGraph, Shape
 from qsdb.kernels import kernel
 
-# The Å² that each measure is taken for. They set only the order of the search; the model weighs them itself.
-SEARCH_AREAS = np.array([1.0, 0.5, 0.5, 20.0, 200.0, 400.0])
 MIN_STRENGTH = 100.0  # Å², under which a joint is not tried
 BRANCHES = 6  # the strongest joints of a candidate that are listed
 MAX_CLASSES = 200  # the strongest that are tried on a candidate
@@ -44,7 +42,7 @@ class Candidates:
     inside: np.ndarray  # (K, E): whether an edge lies within a piece
     pieces: np.ndarray  # (K, N): the first copy of each copy's piece
     orders: np.ndarray  # (K, N): how many mates of each copy its piece holds
-    parents: np.ndarray  # (K,): the candidate without its weakest joint; 0 for the first
+    parents: np.ndarray  # (K,): the strongest other candidate that lies within it; 0 for the first
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -71,7 +69,12 @@ class Candidates:
     @cached_property
     def is_complete(self) -> np.ndarray:
         """(K,): whether the largest piece has every protein of the crystal."""
-        return self.counts(np.arange(len(self)), self.leads).min(axis=1) > 0
+        return self.largest.counts.min(axis=1) > 0
+
+    @cached_property
+    def largest(self) -> Shape:
+        """Of each candidate's largest piece."""
+        return self.shapes(self.leads)
 
     def counts(self, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
         """For some candidates and a copy in each, how many of each protein its piece has."""
@@ -87,16 +90,12 @@ class Candidates:
         return np.unique(self.graph.edges[self.edges(row, copy), 2]).tolist()
 
     def shape(self, row: int, copy: int) -> Shape:
-        return Shape(self.counts(np.array([row]), np.array([copy]))[0], self._areas(row, copy))
+        counts, areas = self._shapes(np.array([row]), np.array([copy]))
+        return Shape(counts[0], areas[0])
 
-    def matches(self, shape: Shape, copies: np.ndarray | int) -> np.ndarray:
-        """(K,): whether the piece of a copy, or of one for each candidate, has a shape."""
-        copies = np.broadcast_to(copies, len(self))
-        found = np.zeros(len(self), bool)
-        rows = np.flatnonzero(self.sizes[np.arange(len(self)), copies] == shape.counts.sum())
-        for row in rows[(self.counts(rows, copies[rows]) == shape.counts).all(axis=1)].tolist():
-            found[row] = shape.is_like(Shape(shape.counts, self._areas(row, copies[row])))
-        return found
+    def shapes(self, copies: np.ndarray | int) -> Shape:
+        """In each candidate, that of the piece of a copy, or of one for each."""
+        return self._shapes(np.arange(len(self)), np.broadcast_to(copies, len(self)))
 
     def members(self, row: int, copy: int) -> tuple[np.ndarray, np.ndarray]:
         """The copies that make the piece of a copy, and the (3, 4) symmetry of each, as in `CrystalGraph`."""
@@ -105,19 +104,20 @@ class Candidates:
         rotations = _rotations(self.graph.space_group)[turns]
         return copies, np.concatenate([rotations, places[copies, turns, :3, None]], axis=2)
 
-    def _areas(self, row: int, copy: int) -> np.ndarray:
-        graph, edges = self.graph, self.edges(row, copy)
-        areas = np.bincount(graph.edge_classes[edges], graph.edge_measures[edges, 0], graph.class_count)
-        return areas * self.orders[row, copy] / 2
+    def _shapes(self, rows: np.ndarray, copies: np.ndarray) -> Shape:
+        graph, size = self.graph, (len(rows), self.graph.class_count)
+        is_member = self.pieces[rows] == self.pieces[rows, copies][:, None]
+        places, edges = np.nonzero(self.inside[rows] & is_member[:, graph.edges[:, 0]])
+        areas = np.bincount(places * size[1] + graph.edge_classes[edges], graph.edge_measures[edges, 0], np.prod(size))
+        return Shape(self.counts(rows, copies), areas.reshape(size) * self.orders[rows, copies][:, None] / 2)
 
 
 def find_candidates(graph: CrystalGraph) -> Candidates:
-    edges, strengths = _edges(graph), graph.edge_measures @ SEARCH_AREAS
+    edges, strengths = _edges(graph), graph.edge_strengths
     classes = graph.edge_classes.astype(np.int64)
     by_strength = np.argsort(-np.bincount(classes, strengths, graph.class_count), kind="stable")
     found = [_close(np.zeros(len(classes), bool), *edges)[:3]]
     numbers = {found[0][0].tobytes(): 0}
-    joints = {0: (0.0, 0)}  # each candidate's weakest, and the candidate without it
     waiting, extended = [(0.0, 0)], set[int]()
     detours = 0
     while waiting and detours < DETOURS and len(extended) < MAX_EXTENDED:
@@ -134,12 +134,10 @@ def find_candidates(graph: CrystalGraph) -> Candidates:
             child = numbers.setdefault(closed[0].tobytes(), len(found))
             if child == len(found):
                 found.append(closed)
-            joints[child] = min(joints.get(child, (np.inf, 0)), (gains[group], parent))
             heapq.heappush(waiting, (regret + 1 - gains[group] / gains[best[0]], child))
     inside, pieces, orders = map(np.array, zip(*found, strict=True))
-    order = np.argsort(inside.sum(axis=1), kind="stable")
-    parents = np.argsort(order)[[joints[row][1] for row in order.tolist()]]
-    return Candidates(graph, inside[order], pieces[order], orders[order], parents)
+    order = np.lexsort([inside.sum(axis=1), (inside @ strengths).round(3)])
+    return Candidates(graph, inside[order], pieces[order], orders[order], _last_subsets(inside[order]))
 
 
 @cache
@@ -155,6 +153,21 @@ def _edges(graph: CrystalGraph) -> Edges:
     turns = (codes[:, :, None] == rotations.reshape(-1, 9) @ _DIGITS).argmax(axis=2)
     starts = graph.edges[:, 0].searchsorted(np.arange(len(graph.chains) + 1))
     return Edges(starts, graph.edges[:, 1].astype(np.int64), turns, np.ascontiguousarray(products[..., 3]))
+
+
+@kernel
+def _last_subsets(sets: np.ndarray) -> np.ndarray:
+    """For each row, the last before it that has nothing which it lacks; 0 for the first, which is empty."""
+    found = np.zeros(len(sets), np.int64)
+    for row in range(len(sets)):
+        for other in range(row - 1, 0, -1):
+            for column in range(sets.shape[1]):
+                if sets[other, column] and not sets[row, column]:
+                    break
+            else:
+                found[row] = other
+                break
+    return found
 
 
 @kernel

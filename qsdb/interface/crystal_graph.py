@@ -10,23 +10,34 @@ STEPS = 24  # to a cell's edge, in which every translation of a space group is w
 SAME_SHAPE = 0.8  # share of the area that two assemblies of one composition bury in the same classes
 
 # What is known of a link: Å² buried between its two proteins; Å² that the looser of them buries with a nucleic acid,
-# and with a peptide, that binds both; atoms of ligands that touch both; metals that both coordinate; disulfides.
-MEASURES = ("area", "nucleic_acid", "peptide", "ligand", "metal", "disulfide")
+# and with a peptide, that binds both; atoms of ligands that touch both; metals that both coordinate; disulfides; and
+# the most atoms that one of them touches of a ligand in the other's pocket.
+_HOLDS = ("area", "nucleic_acid", "peptide", "ligand", "metal", "disulfide", "glue")
+# Then come features of its interface that add up over a joint: counts, and means times the area.
+SUMMED = ("hydrogen_bonds", "core_residues", "residue_propensity")
+AVERAGED = ("apolar_excess", "b_excess")
+MEASURES = (*_HOLDS, *SUMMED, *AVERAGED)
+
+# The Å² that a measure is taken for. They only order the search and a candidate's joints; the model weighs them itself.
+_STRENGTHS = {"area": 1.0, "nucleic_acid": 0.5, "peptide": 0.5, "ligand": 20.0, "metal": 200.0, "disulfide": 400.0}
 
 
 class Shape(NamedTuple):
-    """An assembly, whichever of a crystal's equivalent copies make it."""
+    """An assembly, whichever of a crystal's equivalent copies make it; or K of them, along a first axis."""
 
     counts: np.ndarray  # of each protein
     areas: np.ndarray  # Å² buried in each class of links
 
-    def is_like(self, other: "Shape") -> bool:
-        shared, either = np.minimum(self.areas, other.areas).sum(), np.maximum(self.areas, other.areas).sum()
-        return bool(shared >= SAME_SHAPE * either and (self.counts == other.counts).all())
+    def is_like(self, other: "Shape") -> np.ndarray:
+        either = np.maximum(self.areas, other.areas).sum(axis=-1)
+        return (self.counts == other.counts).all(axis=-1) & (self._shared(other) >= SAME_SHAPE * either)
 
-    def is_part_of(self, other: "Shape") -> bool:
-        is_smaller = (self.counts <= other.counts).all() and self.counts.sum() < other.counts.sum()
-        return bool(is_smaller and np.minimum(self.areas, other.areas).sum() >= SAME_SHAPE * self.areas.sum())
+    def is_part_of(self, other: "Shape") -> np.ndarray:
+        is_smaller = (self.counts <= other.counts).all(axis=-1) & (self.counts < other.counts).any(axis=-1)
+        return is_smaller & (self._shared(other) >= SAME_SHAPE * self.areas.sum(axis=-1))
+
+    def _shared(self, other: "Shape") -> np.ndarray:
+        return np.minimum(self.areas, other.areas).sum(axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +64,10 @@ class CrystalGraph:
     @cached_property
     def edge_measures(self) -> np.ndarray:
         return self.measures[self.edges[:, 2]].astype(float)
+
+    @cached_property
+    def edge_strengths(self) -> np.ndarray:
+        return self.edge_measures @ [_STRENGTHS.get(name, 0.0) for name in MEASURES]
 
     @cached_property
     def unit_counts(self) -> np.ndarray:

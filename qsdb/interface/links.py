@@ -9,8 +9,8 @@ import numpy as np
 from qsdb.interface.bridges import Bridge, LigandSites
 from qsdb.interface.burial import Burial
 from qsdb.interface.companions import Surroundings
-from qsdb.interface.crystal_graph import MEASURES, STEPS, CrystalGraph
-from qsdb.interface.features import equivalent_residues
+from qsdb.interface.crystal_graph import AVERAGED, MEASURES, STEPS, SUMMED, CrystalGraph
+from qsdb.interface.features import FEATURES, equivalent_residues
 from qsdb.interface.recurrence import group_signatures, signature
 from qsdb.interface.whole import WholeSurvey
 from qsdb.structure.additives import ADDITIVES
@@ -24,6 +24,7 @@ MAX_BINDERS = 6  # of one molecule, beyond which each is linked only to the six 
 MANY_BINDERS = 12  # of one molecule, beyond which only those count that bind no other better
 COORDINATION = 3.0  # Å from a metal to an atom that binds it
 DISULFIDE = 2.5  # Å
+IN_POCKET = 25  # atoms of a ligand that touch one protein, under which it counts for less as glue
 SAME_SPAN = 2.0  # Å by which the distances of two pairs of proteins on a molecule may differ, if the pairs are alike
 
 _SG = ATOM_NAMES.index("SG")
@@ -39,7 +40,10 @@ def crystal_graph(found: WholeSurvey, sites: LigandSites, bridges: Sequence[list
     proteins = _proteins(chains, np.unique(lattice.chains).tolist())
     classes = _equivalence_classes(chains, survey.interfaces, proteins).tolist()
     bridges = bridges or [sites.bridges(each) for each in survey.interfaces]
-    measures = [_measures(burial, own, sites.ligands) for burial, own in zip(survey.burials, bridges, strict=False)]
+    measures = [
+        _measures(burial, own, sites.ligands) | _chemistry(features)
+        for burial, features, own in zip(survey.burials, np.nan_to_num(survey.features), bridges, strict=False)
+    ]
     links: dict[_Edge, int] = {}
     for (stays, moves, index), *ways in zip(lattice.edges.tolist(), *_both_ways(lattice.symmetries), strict=True):
         if survey.burials[index].area and len(survey.burials[index].atom_pairs):
@@ -87,12 +91,19 @@ def _measures(burial: Burial, bridges: list[Bridge], ligands: Sequence[Ligand]) 
         if ligand.kind == "metal":
             measures["metal"] += max(bridge.first.distance, bridge.second.distance) < COORDINATION
         elif ligand.kind == "ligand":
-            measures["ligand"] += min(bridge.first.atoms, bridge.second.atoms)
+            fewer, more = sorted((bridge.first.atoms, bridge.second.atoms))
+            measures["ligand"] += fewer
+            measures["glue"] = max(measures["glue"], fewer * min(more / IN_POCKET, 1) ** 2)
     first, second = burial.first, burial.second
     for a, b in burial.atom_pairs[burial.atom_distances < DISULFIDE].tolist():
         names = first.surface.chain.atom_names[first.atoms[a]], second.surface.chain.atom_names[second.atoms[b]]
         measures["disulfide"] += names == (_SG, _SG)
     return measures
+
+
+def _chemistry(features: np.ndarray) -> dict[str, float]:
+    own = dict(zip(FEATURES, features.tolist(), strict=True))
+    return {name: own[name] for name in SUMMED} | {name: own[name] * own["area"] for name in AVERAGED}
 
 
 def _shared_molecules(found: WholeSurvey) -> Iterator[tuple[tuple[int, int], list[_Edge], float, str, float]]:

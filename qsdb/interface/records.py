@@ -1,7 +1,8 @@
 """A crystal's candidates in the light of its deposited assemblies.
 
 The authors, and software that differs from them, are each a witness. A witness names the true assembly, or errs in one
-of three ways: it gives the asymmetric unit, a single chain, or another plausible candidate. Bayes' rule does the rest.
+of four ways: it gives the asymmetric unit, a single chain, a larger part of the truth, or another plausible candidate.
+Bayes' rule does the rest.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from qsdb.interface.joints import MAX_LOG_ODDS
 from qsdb.learning.linear import probability
 
 WITNESSES = ("authors and software", "authors", "software")
-OUTCOMES = ("right", "asymmetric unit", "single chain", "other")
+OUTCOMES = ("right", "asymmetric unit", "single chain", "part", "other")
 UNLISTED = ("candidates", "unlisted")  # the rate at which a true assembly is no candidate, as a filament is not
 
 
@@ -28,18 +29,20 @@ class Hypotheses:
     records: Sequence[Record]
     leads: np.ndarray  # (R, H): whether a record is the largest assembly
     holds: np.ndarray  # (R, H): whether it is that, or the assembly of its own chains
+    is_part: np.ndarray  # (R, H): whether it has several chains, and is a part of the largest
     credences: np.ndarray  # (H - K,): the probability of the best interface of each that is no candidate
 
     @staticmethod
     def of(crystal: StoredCrystal) -> "Hypotheses":
         graph, records = crystal.graph, crystal.records
         found = find_candidates(graph)
-        leads, holds = np.zeros((2, len(records), len(found)), bool)
+        leads, holds, is_part = np.zeros((3, len(records), len(found)), bool)
         unlisted: dict[tuple, list[int]] = {}
         for index, record in enumerate(records):
             shape = graph.shape(record.chains, record.edges[:, 2])
-            leads[index] = found.matches(shape, found.leads)
-            holds[index] = leads[index] | found.matches(shape, graph.copies_of(record.chains[:1]))
+            leads[index] = shape.is_like(found.largest)
+            holds[index] = leads[index] | shape.is_like(found.shapes(graph.copies_of(record.chains[:1])))
+            is_part[index] = shape.is_part_of(found.largest) & (len(record.chains) > 1)
             if (record.is_connected or record.is_held) and not holds[index].any():
                 unlisted.setdefault(tuple(shape.counts.tolist()), []).append(index)
         extra = np.zeros((len(records), len(unlisted)), bool)
@@ -49,7 +52,8 @@ class Hypotheses:
             record = records[indexes[0]]
             log_odds = crystal.log_odds[record.edges[:, 2]].max(initial=-MAX_LOG_ODDS)
             credences[column] = 1 if record.is_held else probability(log_odds)
-        return Hypotheses(found, records, np.hstack([leads, extra]), np.hstack([holds, extra]), credences)
+        is_part = np.hstack([is_part, np.zeros_like(extra)])
+        return Hypotheses(found, records, np.hstack([leads, extra]), np.hstack([holds, extra]), is_part, credences)
 
     def priors(self, probabilities: np.ndarray, unlisted_rate: float) -> np.ndarray:
         """(H,) from the candidates' own."""
@@ -66,7 +70,7 @@ class Hypotheses:
         return {witness: indexes for witness, indexes in named.items() if indexes}
 
     def testimony(self, priors: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-        """Each witness, and (4, H): the chance of its claim for each of OUTCOMES, if each hypothesis is true."""
+        """Each witness, and (5, H): the chance of its claim for each of OUTCOMES, if each hypothesis is true."""
         plausible = np.sqrt(priors) / np.sqrt(priors).sum()
         for witness, indexes in self.claims.items():
             is_named = self.leads[indexes].any(axis=0)
@@ -75,7 +79,9 @@ class Hypotheses:
             is_single = all(len(each.chains) == 1 for each in own)
             if is_named.any():
                 mistaken = ~is_named * (plausible @ is_named) / np.maximum(1 - plausible, 1e-9)
-                yield witness, np.array(np.broadcast_arrays(is_named, is_unit, is_single, mistaken), float)
+                # An assembly of one or two chains has no such part, and is named whole.
+                is_part = self.is_part[indexes].any(axis=0) | is_named & all(len(each.chains) <= 2 for each in own)
+                yield witness, np.array(np.broadcast_arrays(is_named, is_unit, is_single, is_part, mistaken), float)
 
     def posteriors(self, probabilities: np.ndarray, rate: Mapping[tuple[str, str], float]) -> np.ndarray:
         priors = posteriors = self.priors(probabilities, rate[UNLISTED])

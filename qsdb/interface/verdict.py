@@ -6,7 +6,7 @@ import numpy as np
 
 from qsdb.components import components
 from qsdb.interface.assembler import Assembler
-from qsdb.interface.candidates import SEARCH_AREAS, Candidates
+from qsdb.interface.candidates import Candidates
 from qsdb.interface.crystal_graph import Record, StoredCrystal
 from qsdb.interface.records import Hypotheses
 from qsdb.structure.composition import stoichiometry
@@ -41,7 +41,7 @@ class Verdict:
         """Of each protein in the best assembly."""
         found = self.hypotheses.found
         if self.answer:
-            return found.shape(self.answer.row, found.leads[self.answer.row]).counts.astype(int)
+            return found.largest.counts[self.answer.row].astype(int)
         record = self.hypotheses.records[self.record or 0]
         return found.graph.shape(record.chains, record.edges[:, 2]).counts
 
@@ -76,7 +76,7 @@ class Verdict:
         favourite = rank_answers(found, self.alone)[0]
         if is_named[favourite.row]:
             return f"{source}, and the lattice leans to it"
-        counts = found.shape(favourite.row, found.leads[favourite.row]).counts
+        counts = found.largest.counts[favourite.row]
         other = "another " if (counts == self.counts).all() else ""
         return f"{source}, though the lattice leans to {other}{stoichiometry_of(counts)}"
 
@@ -95,7 +95,7 @@ def rank_answers(found: Candidates, probabilities: np.ndarray) -> list[Answer]:
     is_left = np.ones(len(found), bool)
     while is_left.any() and len(answers) < MAX_ANSWERS and (not answers or probabilities @ is_left >= MIN_PROBABILITY):
         row = int(np.where(is_left, probabilities, -1).argmax())
-        is_member = is_left & found.matches(found.shape(row, found.leads[row]), found.leads)
+        is_member = is_left & found.shape(row, found.leads[row]).is_like(found.largest)
         answers.append(Answer(row, is_member, min(float(probabilities @ is_member), 1.0)))
         is_left &= ~is_member
     first, *rest = sorted(answers, key=lambda each: -each.probability)
@@ -153,4 +153,4 @@ def deciding_link(found: Candidates, row: int, other: int) -> int | None:
     graph = found.graph
     edges = np.concatenate([found.edges(each, found.leads[each]) for each in (row, other)])
     edges = edges[found.inside[row, edges] != found.inside[other, edges]]
-    return int(graph.edges[edges[(graph.edge_measures[edges] @ SEARCH_AREAS).argmax()], 2]) if len(edges) else None
+    return int(graph.edges[edges[graph.edge_strengths[edges].argmax()], 2]) if len(edges) else None

@@ -21,6 +21,11 @@ def load_assembly_ids(database: Database) -> set[str]:
     return set(database.sql("select assembly_id from assemblies")["assembly_id"])
 
 
+def load_edges(database: Database, assembly_ids: Sequence[str]) -> pl.DataFrame:
+    """Those of some assemblies: `assembly_id`, `interface_id`, `copy_a`, `copy_b` and `area`; between proteins only."""
+    return database.query("training_edges", {"ids": list(assembly_ids)})
+
+
 def load_training_rows(database: Database, trusted_ids: Sequence[str]) -> pl.DataFrame:
     """The interfaces between proteins, labelled in the entries with one of these assemblies or another trusted one."""
     check_whole(database.connection)

@@ -21,4 +21,4 @@ comment on column build.lattices.lengths is 'The observed residues of each copy.
 comment on column build.lattices.edges is 'Three numbers for each edge: the copy that stays, the copy that moves, and the link. The first links are the interfaces between proteins.';
 comment on column build.lattices.symmetries is 'Twelve for each edge: its fractional operator by rows, with translations in 24ths.';
 comment on column build.lattices.classes is 'For each link, a number that equivalent links share.';
-comment on column build.lattices.measures is 'Six for each link: its area, and the nucleic acid, peptide, ligands, metals and disulfides that hold it.';
+comment on column build.lattices.measures is 'Twelve for each link: its area, the nucleic acid, peptide, ligands, metals and disulfides that hold it, and its chemistry.';

@@ -55,6 +55,10 @@ def test_candidates_are_finite_connected_and_cover_the_unit_and_know_their_conta
     candidates = find_candidates(graph)
     assert len({row.tobytes() for row in candidates.inside}) == len(candidates) > 1
     assert (candidates.parents[1:] < np.arange(1, len(candidates))).all()
+    strengths = candidates.inside @ graph.edge_strengths
+    for row, parent in list(enumerate(candidates.parents))[1:]:
+        is_within = ~(candidates.inside & ~candidates.inside[row]).any(axis=1) & (np.arange(len(candidates)) != row)
+        assert is_within[parent] and strengths[parent] == pytest.approx(strengths[is_within].max(), abs=0.01)
     for row in np.random.default_rng(0).permutation(len(candidates))[:8]:
         is_chosen = np.arange(len(candidates)) == row
         ranking = Ranking(candidates, is_chosen * 1.0, [Answer(row, is_chosen, 1.0)])
@@ -95,7 +99,7 @@ def test_only_closed_choices_are_listed_and_two_good_interfaces_beat_one(odds, s
     assert ranking.probabilities.sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(("glue", "amount"), [("nucleic_acid", 700), ("disulfide", 1)])
+@pytest.mark.parametrize(("glue", "amount"), [("nucleic_acid", 700), ("disulfide", 1), ("metal", 1), ("glue", 12)])
 def test_what_holds_a_weak_pair_counts_for_it(glue, amount):
     def chance(held):
         graph = three_axes([{"area": 400} | held, {"area": 200}, {"area": 200}])
@@ -109,9 +113,9 @@ def test_an_inhibitor_is_glue_and_an_additive_is_not(sample_structure):
     structure = sample_structure("1hvr")
     (inhibitor,) = structure.ligands
     renamed = replace(inhibitor, residues=(inhibitor.residues[0]._replace(name="PG4"),))
-    column = MEASURES.index("ligand")
-    assert graph_of(structure)[1].measures[:, column].max() > 10
-    assert graph_of(replace(structure, ligands=(renamed,)))[1].measures[:, column].max() == 0
+    columns = [MEASURES.index("ligand"), MEASURES.index("glue")]
+    assert graph_of(structure)[1].measures[:, columns].max(axis=0).min() > 10
+    assert graph_of(replace(structure, ligands=(renamed,)))[1].measures[:, columns].max() == 0
 
 
 def test_proteins_that_do_not_touch_are_linked_by_the_dna_that_both_bind(sample_structure):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qsdb.interface.assembler import Assembler
-from qsdb.interface.crystal_graph import CrystalGraph, Record, StoredCrystal
+from qsdb.interface.crystal_graph import MEASURES, CrystalGraph, Record, StoredCrystal
 from qsdb.interface.verdict import judge
 from qsdb.learning.classifier import assemblies
 from qsdb.learning.classifier.assemblies import Example, fit_assembler, fit_rates
@@ -27,7 +27,7 @@ def crystal(log_odds, is_deposited_as_dimer):
         edges=np.zeros((1, 3), int),
         symmetries=np.array([np.eye(3, 4, dtype=int) * [-1, 1, -1, 0]]),
         classes=np.zeros(1, int),
-        measures=np.array([[800.0, 0, 0, 0, 0, 0]]),
+        measures=800 * np.eye(1, len(MEASURES)),
     )
     record = Record(
         assembly_id="x-1",
@@ -63,7 +63,8 @@ def test_the_rate_of_wrong_records_is_found_without_labels():
     unlabelled = [Example(crystal(0.0, each), [], str(k)) for k, each in enumerate(is_deposited_as_dimer)]
     rates = fit_rates(unlabelled, [np.array([1 - each, each]) for each in chances]).filter(source="authors")
     found = dict(rates.select("term", "value").rows())
-    assert found["right"] == pytest.approx(0.7, abs=0.05) and found["other"] < 0.03
+    assert found["right"] + found["part"] == pytest.approx(0.7, abs=0.05)  # of a dimer, both name the whole
+    assert found["other"] < 0.03
 
 
 def test_a_saved_model_follows_a_record_unless_the_lattice_is_sure(tmp_path):

@@ -14,7 +14,7 @@ from qsdb.interface.features import FEATURES, MODEL_FEATURES
 from qsdb.interface.tables import read_table
 from qsdb.learning.classifier import fitting
 from qsdb.learning.classifier.fitting import boosting, fit_classifier
-from qsdb.learning.classifier.rows import weigh
+from qsdb.learning.classifier.rows import needed_interfaces, weigh
 from qsdb.learning.classifier.validation import cross_validate
 from qsdb.learning.folds import family_folds
 from qsdb.learning.metrics import binary_metrics
@@ -101,6 +101,15 @@ def test_a_user_trains_a_model_and_classifies_with_it(cli, labels, sample_file, 
     assert rows["p_biological"].arg_max() == 0
     assert not Classifier.load(tmp_path).trees.equals(Classifier.load().trees)
     assert "exists" in cli(*command).err
+
+
+@pytest.mark.parametrize(("third", "needed"), [(500, ["ab", "ac"]), (850, ["ab", "ac", "ad"])])
+def test_a_tetramers_third_interface_is_a_by_product_if_it_is_much_the_smallest(third, needed):
+    pairs = {"ab": [(0, 1), (2, 3)], "ac": [(0, 2), (1, 3)], "ad": [(0, 3), (1, 2)]}
+    areas = {"ab": 2000, "ac": 900, "ad": third}
+    rows = [("x-1", name, *pair, areas[name]) for name, own in pairs.items() for pair in own]
+    edges = pl.DataFrame(rows, ["assembly_id", "interface_id", "copy_a", "copy_b", "area"], orient="row")
+    assert needed_interfaces(edges) == needed
 
 
 def test_rows_from_a_databases_assemblies(labels, sample_db, tmp_path):

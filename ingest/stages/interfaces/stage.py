@@ -43,7 +43,7 @@ def _measure(entries: list["Entry"]) -> Rows:
 INTERFACES = Stage(
     name="interfaces",
     label="Measuring interfaces",
-    version="6",
+    version="7",
     needs=[INGEST],
     tables=[
         Table("interface_contacts", "entry_id", "interface_id not in (select interface_id from assembly_edges)"),

@@ -1,13 +1,13 @@
 """Fitting the assembly model to crystals whose interfaces were classified by models that had not seen their family."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 
 from qsdb.interface.assembler import RATES_SCHEMA, TOGETHER, Assembler, Network
 from qsdb.interface.crystal_graph import StoredCrystal
@@ -18,9 +18,13 @@ from qsdb.learning.classifier.rows import MIN_BIOLOGICAL_AREA
 from qsdb.learning.folds import family_folds, splits
 
 UNITS = 6  # hidden, in each of the networks that are averaged
-RESTARTS = 3
+RESTARTS = 4
 STEPS = 80
-PENALTIES = (0.5, 1.0, 2.0)  # on the squares of the weights; an inner cross-validation chooses
+PENALTIES = (1.0, 2.0)  # on the squares of the weights; an inner cross-validation chooses
+SCALES = (0.3, 1.5)  # between which that of the scores is sought
+LABEL_NOISE = 0.03  # added to the probability of each label, so that a wrong one cannot pull without limit
+UNSURE_WEIGHT = 0.5  # of a crystal that has only its records to go by, beside one with a trusted assembly
+BY_AUTHORS = "assemblies by authors"  # the data set whose labels no second source confirms
 MIN_FAMILIES = 30  # with a labelled crystal
 EM_STEPS = 200
 
@@ -47,6 +51,18 @@ class Example:
         return self.hypotheses.leads[self.is_trusted, : len(self.hypotheses.found)].sum(axis=0) > 0
 
     @cached_property
+    def is_wanted(self) -> np.ndarray:
+        """The same, for training. Where the records are not trusted, any of the authors' or software's may be right."""
+        if self.is_sure:
+            return self.is_right
+        is_declared = np.array([each.is_author or each.is_software for each in self.crystal.records], bool)
+        return self.hypotheses.leads[is_declared, : len(self.hypotheses.found)].sum(axis=0) > 0
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.trusted_ids) and self.dataset != BY_AUTHORS
+
+    @cached_property
     def features(self) -> dict[str, np.ndarray]:
         return joint_features(self.hypotheses.found, self.crystal.log_odds, self.crystal.recurrence)[0]
 
@@ -65,13 +81,12 @@ class Example:
 
 
 def can_fit(examples: Sequence[Example]) -> bool:
-    return len({each.family for each in _instructive(examples)}) >= MIN_FAMILIES
+    return len({each.family for each in _instructive(examples) if each.trusted_ids}) >= MIN_FAMILIES
 
 
 def fit_assembler(examples: Sequence[Example], *, seed: int = 0) -> Assembler:
-    """An inner cross-validation by family chooses the penalty, and gives the probabilities that rates are fitted to."""
+    """An inner cross-validation by family chooses the penalty and the scores' scale, and the rates are fitted to it."""
     folds = family_folds([each.family for each in examples], INNER_FOLDS, seed=seed)
-    weights = family_weights(examples) * [each.is_right.any() for each in examples]
     trials = []
     for penalty in PENALTIES:
         held_out = [np.ones(1)] * len(examples)
@@ -79,11 +94,30 @@ def fit_assembler(examples: Sequence[Example], *, seed: int = 0) -> Assembler:
             model = _fit_joints([examples[index] for index in train], penalty, seed, uses=[True])
             for index in test:
                 held_out[index] = examples[index].probabilities(model, uses_recurrence=True)
-        right = np.array([own @ each.is_right for own, each in zip(held_out, examples, strict=True)])
-        trials.append((-weights @ np.log(right + 1e-3), penalty, held_out))
-    _, penalty, held_out = min(trials, key=lambda trial: trial[0])
-    model = _fit_joints(examples, penalty, seed, uses=[False, True])
+        trials.append((*_calibrate(examples, held_out), penalty, held_out))
+    _, scale, penalty, held_out = min(trials, key=lambda trial: trial[0])
+    held_out = [_scaled(each, scale) for each in held_out]
+    model = _fit_joints(examples, penalty, seed, uses=[False, True], scale=scale)
     return Assembler(model.networks, pl.concat([model.rates, fit_rates(examples, held_out), _fit_support(examples)]))
+
+
+def _calibrate(examples: Sequence[Example], held_out: Sequence[np.ndarray]) -> tuple[float, float]:
+    """The least log loss that scaling the scores gives, and that scale. Here a wrong label costs what it should."""
+    labelled = [
+        (weight, own, each.is_right)
+        for weight, own, each in zip(family_weights(examples), held_out, examples, strict=True)
+        if each.is_right.any()
+    ]
+
+    def loss(scale: float) -> float:
+        return -sum(weight * np.log(_scaled(own, scale) @ is_right + 1e-9) for weight, own, is_right in labelled)
+
+    best = minimize_scalar(loss, bounds=SCALES, options={"xatol": 0.01})
+    return best.fun, best.x
+
+
+def _scaled(probabilities: np.ndarray, scale: float) -> np.ndarray:
+    return probabilities**scale / (probabilities**scale).sum()
 
 
 def fit_rates(examples: Sequence[Example], held_out: Sequence[np.ndarray]) -> pl.DataFrame:
@@ -119,18 +153,22 @@ def family_weights(examples: Sequence[Example]) -> np.ndarray:
 
 
 def _instructive(examples: Sequence[Example]) -> list[Example]:
-    return [each for each in examples if each.is_right.any() and not each.is_right.all()]
+    return [each for each in examples if each.is_wanted.any() and not each.is_wanted.all()]
 
 
-def _fit_joints(examples: Sequence[Example], penalty: float, seed: int, *, uses: list[bool]) -> Assembler:
+def _fit_joints(
+    examples: Sequence[Example], penalty: float, seed: int, *, uses: list[bool], scale: float = 1
+) -> Assembler:
     """The networks with or without recurrence, and the rate at which different proteins are together."""
     usable = _instructive(examples)
     names = {True: list(usable[0].features), False: [name for name in usable[0].features if name not in RECURRENCE]}
     mixed = [each for each in usable if 0 < each.hypotheses.found.is_complete.mean() < 1]
-    is_together = [(each.is_right & each.hypotheses.found.is_complete).any() for each in mixed]
+    is_together = [(each.is_wanted & each.hypotheses.found.is_complete).any() for each in mixed]
     weights = family_weights(mixed)
     rates = pl.DataFrame([(*TOGETHER, (weights @ is_together + 1) / (weights.sum() + 2))], RATES_SCHEMA, orient="row")
-    return Assembler(pl.concat(_fit(usable, names[each], penalty, seed).table(each) for each in uses), rates)
+    networks = {each: _fit(usable, names[each], penalty, seed) for each in uses}
+    tables = [replace(network, output=network.output * scale).table(each) for each, network in networks.items()]
+    return Assembler(pl.concat(tables), rates)
 
 
 def _fit_support(examples: Sequence[Example]) -> pl.DataFrame:
@@ -160,17 +198,17 @@ def _fit(examples: Sequence[Example], names: list[str], penalty: float, seed: in
     spread = np.maximum(values.std(axis=0), 0.5)
     values = (values / spread).astype(np.float32)
     paths = sparse.block_diag([each.paths for each in examples], format="csr")
-    sizes = [len(each.is_right) for each in examples]
+    sizes = [len(each.is_wanted) for each in examples]
     starts = np.cumsum([0, *sizes[:-1]])
-    is_right = np.concatenate([each.is_right for each in examples])
-    weights = family_weights(examples)
+    is_right = np.concatenate([each.is_wanted for each in examples])
+    weights = family_weights(examples) * np.where([each.is_sure for each in examples], 1, UNSURE_WEIGHT)
     shape = len(names) + 1, UNITS + 1  # the last row is the output
 
     def softmax(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         top = np.maximum.reduceat(scores, starts)
         shares = np.exp(scores - np.repeat(top, sizes))
         sums = np.add.reduceat(shares, starts)
-        return shares * np.repeat(weights / sums, sizes), top + np.log(sums)
+        return shares / np.repeat(sums, sizes), top + np.log(sums)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         table = flat.reshape(shape)
@@ -181,10 +219,12 @@ def _fit(examples: Sequence[Example], names: list[str], penalty: float, seed: in
         units[:, 0], slopes[:, 0] = linear[:, 0], 1
         scores = paths @ (units @ output)
         (expected, total), (wanted, right) = softmax(scores), softmax(np.where(is_right, scores, -np.inf))
-        errors = ((expected - wanted) @ paths).astype(np.float32)
+        chances = np.exp(right - total)
+        pulls = np.repeat(weights * chances / (chances + LABEL_NOISE), sizes)
+        errors = (pulls * (expected - wanted) @ paths).astype(np.float32)
         gradient = np.vstack([values.T @ (slopes * errors[:, None]) * output, errors @ units])
         gradient[-1, 0] = 0
-        return weights @ (total - right) + penalty * flat @ flat, (gradient + 2 * penalty * table).ravel()
+        return penalty * flat @ flat - weights @ np.log(chances + LABEL_NOISE), (gradient + 2 * penalty * table).ravel()
 
     random = np.random.default_rng(seed)
     starting = random.normal(0, 0.1, (RESTARTS, shape[0] * shape[1]))
