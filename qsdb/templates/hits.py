@@ -1,6 +1,5 @@
 """The homologues of one sequence in a library, found and aligned by HMMER."""
 
-import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import Background, Builder, Pipeline
 
 from qsdb.sequence.alphabet import BLOSUM62, LETTERS, UNKNOWN, encode
+from qsdb.sequence.tags import untagged
 from qsdb.templates.prefilter import Library, candidates, make_library
 
 E_VALUE = 1e-3
@@ -18,8 +18,6 @@ MIN_REPEAT = 25  # residues
 
 _AMINO = Alphabet.amino()
 _HMMER_ORDER = [_AMINO.symbols.index(letter) for letter in LETTERS]
-# Unrelated proteins share a histidine tag and the linker up to its cleavage site.
-_TAG = re.compile(r"^.{0,15}?H{5,}(?:.{0,25}?(?:LVPRGS|ENLYFQ|LEVLFQGP|LEAQTQGP|IEGR|DDDDK))?|H{5,}(?=.{0,10}$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +113,9 @@ def runs(mask: np.ndarray, shortest: int) -> list[tuple[int, int]]:
 
 
 def mask_tags(sequence: str) -> str:
-    return _TAG.sub(lambda tag: "X" * len(tag[0]), sequence)
+    """Unrelated proteins share expression tags, which would pass for homology."""
+    own = untagged(sequence)
+    return ("X" * sequence.index(own) + own).ljust(len(sequence), "X")
 
 
 def _digital(name: str, sequence: str) -> Any:

@@ -20,6 +20,8 @@ from qsdb.templates.query import Query
 from qsdb.templates.regions import Region
 from qsdb.templates.votes import count_votes
 
+_POPULARITY = 0.05  # enough to put trypsin before the two halves that a few entries have, and insulin before proinsulin
+
 MATCH_SCHEMA = pl.Schema(
     {
         "identity": pl.Float64,
@@ -45,6 +47,7 @@ class Matched(NamedTuple):
     def precedence(self) -> tuple[Any, ...]:
         """The least is the best covered: it has the most sequences, then the most residues under a close template."""
         covered = (self.templates["coverage"].to_numpy() * np.sqrt(self.templates["identity"].to_numpy())).max()
+        covered *= self.templates["entry_id"].n_unique() ** _POPULARITY
         places = [(each.index, each.span) for each in self.region.segments]
         return -len(self.region.indexes), -covered * sum(span.length for _, span in places), places
 

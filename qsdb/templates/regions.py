@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -70,11 +71,20 @@ def make_region(query: Query, group: Iterable[Segment]) -> Region:
 
 
 def cut_query(findings: Findings) -> list[Segment]:
+    """The segments of all its sequences. An uncut chain serves the segment of its own length, and no mature chain's."""
     query = findings.query
-    return [
+    segments = [
         segment
         for index, (sequence, hits) in enumerate(zip(query.sequences, findings.hits, strict=True))
         for segment in cut_sequence(index, sequence, hits, findings.holders)
+    ]
+    uncut = defaultdict(set)
+    for group in shared_assemblies(findings, segments):
+        for first, second in permutations(group, 2):
+            if first.index == second.index:
+                uncut[first].update(second.hits.keys() - first.natives.keys())
+    return [
+        replace(each, hits={key: own for key, own in each.hits.items() if key not in uncut[each]}) for each in segments
     ]
 
 

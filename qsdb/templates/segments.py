@@ -32,6 +32,9 @@ class Span(NamedTuple):
     def shared(self, other: "Span") -> int:
         return max(min(self.end, other.end) - max(self.start, other.start), 0)
 
+    def joined(self, other: "Span") -> "Span":
+        return Span(min(self.start, other.start), max(self.end, other.end))
+
     def covers(self, other: "Span") -> bool:
         return self.shared(other) >= MOST * other.length
 
@@ -62,52 +65,73 @@ def cut_sequence(index: int, sequence: str, hits: Hits, usable: Container[str]) 
     """Only the `usable` stored sequences decide where the cuts are."""
     spans = {hit: span_of(hit) for parts in hits.values() for hit in parts}
     deciding = [hit for stored, parts in hits.items() if stored in usable for hit in parts]
-    cores = _cores(sorted(deciding, key=lambda hit: (-hit.bits, spans[hit])), spans)
-    if not cores:
+    stacks = _distinct(_stacked(sorted(deciding, key=lambda hit: (-hit.bits, spans[hit]))), len(sequence))
+    if not stacks:
         return []
-    homes = {span: max(cores, key=lambda core: _likeness(core, span)) for span in set(spans.values())}
+    homes = {span: max(stacks, key=lambda stack: stack.likeness(span)) for span in set(spans.values())}
     segments = []
-    for core in cores:
-        alike = [spans[hit] for hit in deciding if homes[spans[hit]] == core and core.is_like(spans[hit])]
-        extent = Span(min(each.start for each in alike), max(each.end for each in alike))
+    for stack in stacks:
         cropped: Hits = {}
         natives = {}
         for stored, parts in hits.items():
             for hit in parts:
-                is_home = homes[spans[hit]] == core and 2 * extent.shared(spans[hit]) > spans[hit].length
-                if not is_home and not spans[hit].covers(core):
+                is_home = homes[spans[hit]] is stack
+                if not is_home and not spans[hit].covers(stack.core):
                     continue
-                part = _crop(hit, extent, sequence, stored)
-                if part.aligned and (is_home or 2 * part.aligned >= core.length):
+                part = _crop(hit, stack.extent, sequence, stored)
+                if part.aligned and (is_home or 2 * part.aligned >= stack.core.length):
                     cropped.setdefault(stored, []).append(part)
                     if is_home and hit is parts[0]:
                         natives[stored] = hit
-        segments.append(Segment(index, extent, cropped, natives))
+        segments.append(Segment(index, stack.extent, cropped, natives))
     return segments
 
 
-def _cores(hits: list[Hit], spans: dict[Hit, Span]) -> list[Span]:
-    """The spans of the hits that start a segment. Give the best first."""
-    cores: dict[Span, float] = {}  # with their identities
-    is_covered = np.zeros(len(hits[0].mapping) if hits else 0, bool)
+@dataclass(eq=False)
+class _Stack:
+    """Hits that lie alike."""
+
+    core: Span  # of the best
+    extent: Span  # of them all
+    identity: float  # of the best
+    has_whole_chain: bool = False
+
+    def likeness(self, span: Span) -> tuple[bool, bool, float]:
+        shared = self.extent.shared(span)
+        return self.core.is_like(span), self.extent.covers(span), shared / (self.extent.length + span.length - shared)
+
+
+def _stacked(hits: list[Hit]) -> list[_Stack]:
+    """Give the best first."""
+    stacks: list[_Stack] = []
     for hit in hits:
-        span = spans[hit]
-        if any(span.is_like(core) for core in cores):
+        span = span_of(hit)
+        stack = next((each for each in stacks if each.core.is_like(span)), None)
+        if stack is None:
+            stacks.append(stack := _Stack(span, span, hit.identity))
+        stack.extent = stack.extent.joined(span)
+        stack.has_whole_chain |= is_whole_chain(hit)
+    return stacks
+
+
+def _distinct(stacks: list[_Stack], length: int) -> list[_Stack]:
+    """Those that mark a domain or cover new ground. A distant alignment that stops short does neither."""
+    kept: list[_Stack] = []
+    is_covered = np.zeros(length, bool)
+    for stack in sorted(stacks, key=lambda each: -each.extent.length):
+        around = [each for each in kept if each.extent.shared(stack.extent)]
+        if twin := next((each for each in around if each.extent.is_like(stack.extent)), None):
+            twin.extent = twin.extent.joined(stack.extent)
+        elif (
+            stack.has_whole_chain
+            or is_covered[slice(*stack.extent)].mean() < MOST
+            or all(stack.identity >= each.identity + CLOSER for each in around)
+        ):
+            kept.append(stack)
+        else:
             continue
-        # An alignment of distant homologues often stops short, which marks no domain.
-        is_known = any(core.covers(span) for core in cores) or (
-            is_covered[span.start : span.end].mean() >= MOST and not any(span.covers(core) for core in cores)
-        )
-        is_closer = all(hit.identity >= identity + CLOSER for core, identity in cores.items() if core.shared(span))
-        if not is_known or is_whole_chain(hit) or is_closer:
-            cores[span] = hit.identity
-            is_covered[span.start : span.end] = True
-    return list(cores)
-
-
-def _likeness(core: Span, span: Span) -> tuple[bool, float]:
-    shared = core.shared(span)
-    return core.is_like(span), shared / (core.length + span.length - shared)
+        is_covered[slice(*stack.extent)] = True
+    return kept
 
 
 def _crop(hit: Hit, span: Span, query: str, stored: str) -> Hit:

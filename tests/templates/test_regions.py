@@ -133,7 +133,7 @@ def cut(*hits):
 
 def test_a_template_of_two_domains_serves_both_and_their_union():
     segments = cut(hit(0, 500, 500, 300), hit(0, 200, 200), hit(250, 500, 250))
-    assert [(each.span, len(each.hits)) for each in segments] == [((0, 500), 1), ((0, 200), 2), ((250, 500), 2)]
+    assert [(each.span, len(each.hits)) for each in segments] == [((0, 500), 1), ((250, 500), 2), ((0, 200), 2)]
 
 
 def test_an_alignment_that_stops_short_marks_no_domain():

@@ -1,18 +1,20 @@
--- One row per sequence cluster whose prevailing structure can be a target, by the rules of Bertoni et al. 2017.
+-- One row per sequence cluster whose prevailing best assembly can be a target, by the rules of Bertoni et al. 2017.
 with members as materialized (
-    select assemblies.*, structure_id, consensus_geometry, resolution, is_author or not is_software as is_stated
+    select assemblies.*, structure_id, resolution, coalesce(crystal_form, entry_id) as form, confidence
     from assemblies
-    join consensus using (assembly_id)
-    join entries on entries.entry_id = assemblies.entry_id
-    where trace_count = 0
+    join (select assembly_id, confidence from best_assemblies) using (assembly_id)
+    join (select assembly_id, structure_id from consensus) using (assembly_id)
+    join entries using (entry_id)
+    where trace_count = 0 and coalesce(confidence, 1) >= 0.8
 ),
--- The depositors' word comes before a program's, and then the cluster's vote decides.
+-- The structure of the most crystal forms, and then of the most entries.
 prevailing as (
-    select
-        first(structure_id order by is_stated desc, consensus_geometry desc, resolution nulls last, assembly_id)
-            as structure_id
+    select structure_id
     from members
-    group by cluster_id
+    group by cluster_id, structure_id
+    qualify row_number() over (
+        partition by cluster_id order by count(distinct form) desc, count(*) desc, min(resolution), min(assembly_id)
+    ) = 1
 ),
 types as (
     select assembly_id, chain_type, first(sequence order by copy_index) as sequence, bool_and(is_identified) as is_identified
@@ -50,7 +52,7 @@ chosen as (
     where is_searchable and is_connected and not is_helical and peptide_count = 0 and coalesce(resolution, 0) <= 3
         and not (has_antibody and oligomeric_state = 'hetero')
         and (chain_count = 1 or mean_area >= 250)
-    qualify row_number() over (partition by cluster_id order by is_stated desc, resolution nulls last, assembly_id) = 1
+    qualify row_number() over (partition by cluster_id order by resolution nulls last, assembly_id) = 1
 ),
 parts as (
     select cluster_id, chain_cluster_ids, unnest(chain_cluster_ids) as chain_cluster_id
