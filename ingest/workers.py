@@ -1,11 +1,6 @@
 """Running a function on many batches: in local processes, or on a Dask cluster."""
 
-import gc
-import os
-import signal
-import threading
 import time
-import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
@@ -13,15 +8,14 @@ from importlib import import_module
 from math import inf
 from typing import Any, NamedTuple, TypeVar
 
-from qsdb import compiling
 from qsdb.errors import InputError, QsdbError
 from qsdb.memory import memory_limit
+from qsdb.processes import local_pool
 
 Item = TypeVar("Item")
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 _QUEUE = 8  # batches for each worker
 _MEMORY_SHARE = 0.5  # of the job's; the rest is DuckDB's, and what the processes take when idle
 _CONNECT_SECONDS = 10
@@ -129,13 +123,7 @@ class Workers:
 
     def _pool(self) -> Any:
         if self._executor is None:
-            from loky import ProcessPoolExecutor  # unlike multiprocessing's, it does not run the user's script again
-
-            # It restarts a worker that has grown, as compiling or a ribosome makes it, and calls that a leak.
-            warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
-            self._executor = ProcessPoolExecutor(
-                self._jobs, initializer=_serve, initargs=(os.getpid(), self._jobs), env=_ONE_THREAD
-            )
+            self._executor = local_pool(self._jobs, "small_scores", "large_scores", "interfaces")
         return self._executor
 
     def _submit(self, function: Callable[[Input], Any], inputs: Input) -> Future:
@@ -192,20 +180,6 @@ def _timed(function: Callable[[Input], Result], inputs: Input) -> tuple[Result |
 
 def _import(module: str) -> None:
     import_module(module)  # which cannot be sent back
-
-
-def _serve(parent: int, jobs: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    compiling.expect("small_scores", "large_scores", "interfaces", jobs=jobs)
-    gc.set_threshold(100_000)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _dask_client(address: str) -> Any:

@@ -1,9 +1,6 @@
 """A template lookup in a database: each step loads what the next needs, and hands it down."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,7 +11,7 @@ from qsdb.store.loading import load_chains
 from qsdb.store.template_graphs import load_template_graphs
 from qsdb.store.templates import load_candidates, load_details, load_library, load_partners
 from qsdb.structure.model import Chain
-from qsdb.templates.candidates import Candidates, Findings, longest_partner, make_findings, start_search, with_motifs
+from qsdb.templates.candidates import Candidates, Findings, longest_partner, make_findings, search_queries, with_motifs
 from qsdb.templates.description import Described, describe, shortlist_templates
 from qsdb.templates.hits import Hits
 from qsdb.templates.lookup import Answer, Lookup, look_up, match_region, own_contacts
@@ -24,7 +21,7 @@ from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranker import Ranker
 from qsdb.templates.regions import Region, cut_query, find_regions, make_region, shared_assemblies
 
-_BATCH = 64  # queries that are searched for at once
+BATCH = 64  # queries that are searched for at once
 _BATCH_ASSEMBLIES = 5_000  # among the candidates of the queries that share their reads; one query may have more
 
 
@@ -32,7 +29,9 @@ def answer_batches(
     database: Database, queries: Sequence[Query], limits: Limits, *, jobs: int | None = 1
 ) -> Iterator[list[Answer]]:
     """An answer for each query, in order, in batches that fit in memory."""
-    for batch, hits in search_batches(database, queries, limits, jobs):
+    for first in range(0, len(queries), BATCH):
+        batch = queries[first : first + BATCH]
+        hits = search_queries(load_library(database), batch, limits, jobs)
         candidates, found = _find_candidates(database, batch, hits, limits)
         start, size = 0, 0
         for end, findings in enumerate(found, 1):
@@ -48,24 +47,6 @@ def find_templates(
     """The same, one by one."""
     for batch in answer_batches(database, queries, limits or Limits(), jobs=jobs):
         yield from batch
-
-
-def search_batches(
-    database: Database, queries: Sequence[Query], limits: Limits, jobs: int | None
-) -> Iterator[tuple[Sequence[Query], list[list[Hits]]]]:
-    """Some queries, and the hits of each of their sequences. Spare cores search for the next batch meanwhile."""
-    jobs = jobs or os.cpu_count() or 1
-    batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
-    pool = ThreadPoolExecutor(jobs)
-    search = partial(start_search, pool, load_library(database), limits=limits)
-    try:
-        ahead = None
-        for number, batch in enumerate(batches, 1):
-            pending = ahead or [*map(search, batch)]
-            ahead = [*map(search, batches[number])] if jobs > 1 and number < len(batches) else None
-            yield batch, [[each.result() for each in own] for own in pending]
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def match_stored(database: Database, lookups: Sequence[Lookup], assembly_ids: Sequence[str]) -> list[Match | None]:

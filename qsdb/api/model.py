@@ -13,7 +13,7 @@ import polars as pl
 
 from qsdb.api.lookup import find_templates, predict_qs
 from qsdb.api.queries import Sequences, read_queries
-from qsdb.api.templates import make_limits, why_no_templates
+from qsdb.api.templates import make_limits
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.modelling.build import Model, build_model
@@ -26,6 +26,7 @@ from qsdb.outputs import check_unused, replacing
 from qsdb.store.connection import Database, as_database
 from qsdb.store.loading import load_structures
 from qsdb.store.templates import load_labels
+from qsdb.templates.candidates import why_no_templates
 from qsdb.templates.hits import runs
 from qsdb.templates.lookup import Answer
 from qsdb.templates.query import Query

@@ -5,7 +5,6 @@ from datetime import date
 
 import polars as pl
 
-from qsdb.api.lookup import search_batches
 from qsdb.api.score import load_graph
 from qsdb.api.templates import check_limit, make_limits
 from qsdb.errors import InputError
@@ -13,7 +12,8 @@ from qsdb.files import PathLike
 from qsdb.store.connection import Database, as_database
 from qsdb.store.labels import with_labels
 from qsdb.store.loading import load_graphs
-from qsdb.store.templates import load_candidates
+from qsdb.store.templates import load_candidates, load_library
+from qsdb.templates.candidates import search_queries
 from qsdb.templates.similar import SCORE_SCHEMA, score_rows, structure_query, with_identities
 
 _BATCH_CHAINS = 4_000  # of the assemblies in memory at once
@@ -44,7 +44,7 @@ def search(
     database = as_database(db)
     reference = load_graph(structure, db=database)
     query = structure_query(reference)
-    [(_, [hits])] = search_batches(database, [query], limits, jobs)
+    (hits,) = search_queries(load_library(database), [query], limits, jobs)
     candidates = load_candidates(database, (sequence for found in hits for sequence in found), limits.released_before)
     stored = with_identities(candidates, query, hits).filter(pl.col("closest") <= max_identity)
     scores = []

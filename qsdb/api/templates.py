@@ -1,25 +1,18 @@
 """The homologous assemblies of a sequence, a complex or a batch of them."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 import polars as pl
 
-from qsdb.api.lookup import answer_batches, predict_qs
+from qsdb.api.lookup_batches import ranked_templates
 from qsdb.api.queries import Sequences, read_queries
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
-from qsdb.store.templates import load_labels
-from qsdb.templates.candidates import Findings
 from qsdb.templates.hits import E_VALUE
-from qsdb.templates.query import Limits, Query
-from qsdb.templates.ranker import load_ranker
-from qsdb.templates.rows import answer_rows
+from qsdb.templates.query import Limits
 from qsdb.templates.summary import likely_structures
-
-logger = logging.getLogger("qsdb")
 
 
 def templates(
@@ -63,21 +56,6 @@ def check_limit(limit: int | None) -> None:
         raise InputError(f"--limit is a number of rows, 1 or more, not {limit}")
 
 
-def ranked_templates(
-    database: Database, queries: Sequence[Query], limits: Limits, ranker: PathLike | None, jobs: int | None
-) -> Iterator[pl.DataFrame]:
-    """All the rows of each query in turn."""
-    model = load_ranker(ranker)
-    for answers in answer_batches(database, queries, limits, jobs=jobs):
-        lookups = [lookup for answer in answers for lookup in answer.lookups]
-        predicted = iter(predict_qs(database, lookups, model))
-        labels = load_labels(database, (key for answer in answers for key in answer.entry_ids))
-        for answer in answers:
-            if not answer.lookups:
-                logger.warning("%s", why_no_templates(answer.findings, limits))
-            yield answer_rows(answer, [next(predicted) for _ in answer.lookups], labels)
-
-
 def shortened(rows: pl.DataFrame, summary: bool, limit: int | None) -> pl.DataFrame:
     """One query's rows. Its regions take turns to fill the `limit`, so that a low one hides as few as it can."""
     if summary:
@@ -85,18 +63,6 @@ def shortened(rows: pl.DataFrame, summary: bool, limit: int | None) -> pl.DataFr
     if limit is None:
         return rows
     return rows.filter(pl.int_range(pl.len()).over("region").rank("ordinal") <= limit)
-
-
-def why_no_templates(findings: Findings, limits: Limits) -> str:
-    query = findings.query
-    start, them = f"{query.name} has no templates", "it" if len(query.sequences) == 1 else "any of its sequences"
-    if any(findings.hits):
-        is_limited = limits.max_identity < 1 or limits.released_before or query.excluded
-        within = " within the limits on identity and date" if is_limited else ""
-        return f"{start}: no assembly{within} holds a protein that is homologous to {them}"
-    share = f"{limits.min_coverage:.0%} or more of " if limits.min_coverage else ""
-    floor = f" at {limits.min_identity:.0%} identity" if limits.min_identity else ""
-    return f"{start}: no stored chain is homologous to {share}{them}{floor}; --msa finds more distant homologues"
 
 
 def make_limits(

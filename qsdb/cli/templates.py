@@ -56,8 +56,9 @@ def templates(
     format: FormatOption = Format.table,
 ) -> None:
     """The likely quaternary structures of a protein or complex, region by region, and its templates."""
+    from qsdb.api.lookup_batches import ranked_templates
     from qsdb.api.queries import read_queries
-    from qsdb.api.templates import make_limits, ranked_templates, shortened
+    from qsdb.api.templates import make_limits, shortened
 
     limits = make_limits(max_identity, min_identity, min_coverage, e_value, released_before, threshold)
     database = qsdb.open(db)

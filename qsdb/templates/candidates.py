@@ -1,7 +1,8 @@
 """The first half of a lookup: from queries to the stored assemblies that may be their templates."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,9 +37,16 @@ class Findings:
         return set.intersection(*having) - _too_close(self.holders, hits, limits)
 
 
-def start_search(pool: Executor, library: Library, query: Query, limits: Limits) -> list[Future[Hits]]:
-    """The hits of each sequence, to come."""
-    return [pool.submit(_search, library, limits, query, index) for index in range(len(query.sequences))]
+def search_queries(library: Library, queries: Sequence[Query], limits: Limits, jobs: int | None) -> list[list[Hits]]:
+    """The hits of each sequence of each query."""
+    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    try:
+        pending = [
+            [pool.submit(_search, library, limits, query, k) for k in range(len(query.sequences))] for query in queries
+        ]
+        return [[each.result() for each in hits] for hits in pending]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def with_motifs(query: Query, hits: list[Hits], beside: Sequence[Collection[str]], limits: Limits) -> list[Hits]:
@@ -67,6 +75,18 @@ def make_findings(candidates: Candidates, query: Query, hits: list[Hits], limits
     holders = {stored: kept for stored, own in held.items() if (kept := [key for key in own if key not in barred])}
     proteins = {stored for stored in holders if not barred.issuperset(candidates.holders[stored])}
     return Findings(query, hits, holders, proteins)
+
+
+def why_no_templates(findings: Findings, limits: Limits) -> str:
+    query = findings.query
+    start, them = f"{query.name} has no templates", "it" if len(query.sequences) == 1 else "any of its sequences"
+    if any(findings.hits):
+        is_limited = limits.max_identity < 1 or limits.released_before or query.excluded
+        within = " within the limits on identity and date" if is_limited else ""
+        return f"{start}: no assembly{within} holds a protein that is homologous to {them}"
+    share = f"{limits.min_coverage:.0%} or more of " if limits.min_coverage else ""
+    floor = f" at {limits.min_identity:.0%} identity" if limits.min_identity else ""
+    return f"{start}: no stored chain is homologous to {share}{them}{floor}; --msa finds more distant homologues"
 
 
 def _too_close(holders: Mapping[str, Sequence[str]], hits: Sequence[Hits], limits: Limits) -> set[str]:

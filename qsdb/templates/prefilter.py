@@ -13,7 +13,8 @@ from qsdb.sequence.alphabet import LETTERS, UNKNOWN
 
 LANES = 64  # diagonals in the widest vector register
 UNITS_PER_BIT = 3
-PASS_RATE = 0.1  # of unrelated sequences
+PASS_RATE = 0.1  # of unrelated sequences, at most
+PASSED = 1500  # unrelated sequences, at most: in a larger library a hit must be stronger anyway
 KARLIN_K = 0.13
 
 _FLOOR, _CEILING = -128, 127  # sums saturate in a byte, whose lowest value stands for 0
@@ -38,7 +39,8 @@ def make_library(sequences: Sequence[str]) -> Library:
 
 def candidates(bits: np.ndarray, library: Library) -> np.ndarray:
     """The indexes of the sequences whose best segment against (L, 20) log-odds is unlikely by chance."""
-    needed = np.log2(KARLIN_K * len(bits) * library.lengths.clip(1) / PASS_RATE)
+    rate = min(PASS_RATE, PASSED / max(len(library.lengths), 1))
+    needed = np.log2(KARLIN_K * len(bits) * library.lengths.clip(1) / rate)
     scores = np.rint(bits * UNITS_PER_BIT).clip(-100, 100).astype(np.int8)
     return np.flatnonzero(best_segments(scores, library) >= needed * UNITS_PER_BIT)
 

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import qsdb
+from qsdb.api import lookup_batches
 from qsdb.templates.hits import Hit
 from qsdb.templates.motifs import find_motifs
 from qsdb.templates.patchwork import Stretch, piece_together
@@ -111,6 +112,15 @@ def test_a_batch_is_printed_as_one_table(cli, database, chains):
     text = f">a\n{chains('1ubi')[0]}\n>b\n{linker(80)}\n>c\n{chains('4e43')[0]}\n"
     printed = pl.read_csv(cli("templates", text, "--batch", "--db", database.path, "--format", "csv").out.encode())
     assert printed["assembly_id"].equals(qsdb.templates(text, db=database, batch=True)["assembly_id"])
+
+
+def test_worker_processes_give_the_same_rows(database, chains, monkeypatch, caplog):
+    queries = [*chains("1ubi"), linker(80), *chains("4e43"), *chains("1a8o")]
+    expected = qsdb.templates(queries, db=database, batch=True)
+    monkeypatch.setattr(lookup_batches, "BATCH", 1)
+    caplog.clear()
+    assert qsdb.templates(queries, db=database, batch=True, jobs=2).equals(expected)
+    assert "query2 has no templates" in caplog.text
 
 
 def test_a_sequence_is_pieced_together_from_its_constructs():
