@@ -26,9 +26,48 @@ A structure is given as `FILE` (its first assembly), `FILE:2`, `FILE:asu` (the d
 SCHEMA_HEAD = f"""# Schema
 
 Format version {sql.FORMAT_VERSION}. Views and macros live in the file, so R or the DuckDB shell (1.2 or later) gets the
-same answers with no Python. Lengths are in Å. These comments are in the file too: see `duckdb_columns()`.
-They also describe the schemas `build` and `judging`, which hold qsdb's own records and may change.
+same answers with no Python. Lengths are in Å. Most questions need only these tables. An arrow leads from one row to
+the rows that refer to it, by the column that it names.
+
+```text
+entries ─ entry_id ─┬─> chains ─ entry_id, chain_id ─> chain_proteins <─ accession ─ proteins
+                    ├─> ligands
+                    ├─> interfaces
+                    ├─> best_assemblies
+                    └─> assemblies <─ cluster_id ─ clusters ─ cluster_id ─> qs_scores
+                            │ assembly_id
+                            v
+                     assembly_states <─ state_id ─ states <─ complex_id ─ complexes
+                                                     │ state_id
+                                                     v
+                                               state_factors
+```
+
+`best_assemblies` has one row for each entry, and names its `assembly_id`; `qs_scores` names two assemblies.
+
+## Three kinds of contact
+
+| Name | One row is | Use it for |
+| --- | --- | --- |
+| `residue_contacts` | Two residues with heavy atoms under 5.5 Å apart, with their hydrogen bonds, salt bridges and so on | Which residues touch, and how |
+| `contacts` | Two residues whose Cβ atoms (C3′ in a nucleotide) are under 12 Å apart, with that distance | What the QS-score compares |
+| `interface_contacts` | A whole interface, with its rows of `contacts` packed into lists | Bulk export; `interfaces` is easier to query |
+"""  # noqa: E501
+
+OTHERS_HEAD = """## The other tables and views
+
+Every table, column and macro has its comment in the file. So do those of the schemas `build` and `judging`, which hold
+qsdb's own records and may change.
+
+```sql
+select column_name, data_type, comment from duckdb_columns() where table_name = 'interface_features';
+```
 """
+
+MAIN_TABLES = (
+    *("entries", "chains", "proteins", "chain_proteins", "ligands", "assemblies", "best_assemblies", "interfaces"),
+    *("clusters", "qs_scores", "complexes", "states", "assembly_states", "state_factors"),
+)
 
 
 def table(header, rows):
@@ -63,21 +102,31 @@ def commands_page():
 def schema_page():
     connection = duckdb.connect()
     connection.execute("".join(map(sql.text, sql.names("schema") + sql.names("views"))))
-    parts = [NOTE.format("sql/"), SCHEMA_HEAD]
-    for kind, title in (("table", "Tables"), ("view", "Views")):
-        parts.append(f"## {title}\n")
-        public = f"from duckdb_{kind}s() where not internal and schema_name = 'main'"
-        listed = connection.sql(f"select {kind}_name, comment {public} order by 1")
-        for name, comment in listed.fetchall():
-            query = (
-                "select '`' || column_name || '`', lower(data_type), comment from duckdb_columns() where table_name = ?"
-            )
-            columns = connection.execute(query + " and not internal order by column_index", [name]).fetchall()
-            parts.append(f"### `{name}`\n\n{comment}\n\n{table(['Column', 'Type', 'Meaning'], columns)}")
-    macros = connection.sql("select function_name, parameters, comment from duckdb_functions() where not internal")
-    parts.append("## Macros\n")
-    parts += [f"### `{name}({', '.join(names)})`\n\n{comment}\n" for name, names, comment in sorted(macros.fetchall())]
-    return "\n".join(parts)
+    public = "where not internal and schema_name = 'main'"
+    comments = dict(
+        connection.sql(
+            f"select table_name, comment from duckdb_tables() {public} "
+            f"union all select view_name, comment from duckdb_views() {public} order by 1"
+        ).fetchall()
+    )
+    parts = [NOTE.format("sql/"), SCHEMA_HEAD, "## The main tables\n"]
+    for name in MAIN_TABLES:
+        query = f"select column_name, lower(data_type), comment from duckdb_columns() {public} and table_name = ?"
+        columns = connection.execute(f"{query} order by column_index", [name]).fetchall()
+        parts.append(
+            f"### `{name}`\n\n{comments.pop(name)}\n\n{table(['Columns', 'Type', 'Meaning'], merged(columns))}"
+        )
+    parts += [OTHERS_HEAD, table(["Name", "Holds"], [(f"`{name}`", comment) for name, comment in comments.items()])]
+    macros = connection.sql(f"select function_name, parameters, comment from duckdb_functions() {public} order by 1")
+    rows = [(f"`{name}({', '.join(names)})`", comment) for name, names, comment in macros.fetchall()]
+    return "\n".join([*parts, "## Macros\n", table(["Macro", "Gives"], rows)])
+
+
+def merged(columns):
+    """Those with one comment share a row."""
+    for comment in dict.fromkeys(comment for _, _, comment in columns):
+        alike = [(f"`{name}`", kind) for name, kind, own in columns if own == comment]
+        yield ", ".join(name for name, _ in alike), ", ".join(dict.fromkeys(kind for _, kind in alike)), comment
 
 
 PAGES = {"commands.md": commands_page, "schema.md": schema_page}

@@ -28,7 +28,7 @@ comment on column assemblies.oligomeric_state is 'mono, homo or hetero; null if 
 comment on column assemblies.stoichiometry is 'Copies of each chain type, the most numerous first, as A2B2; An for a helix.';
 comment on column assemblies.symmetry is 'The point group (C1, C2, D3, T, O, I...), or H for screw symmetry.';
 comment on column assemblies.cluster_id is 'Its sequence cluster; null if no chain counts, or the entry is obsolete.';
-comment on column assemblies.is_author is 'Whether the depositors determined it.';
+comment on column assemblies.is_author is 'Whether a record declares it, and does not credit software alone. Both this and is_software are false for a file with no records, whose chains are taken as they stand.';
 comment on column assemblies.is_software is 'Whether software such as PISA determined it.';
 comment on column assemblies.is_helical is 'Whether it is a piece of a filament, of arbitrary length.';
 comment on column assemblies.is_connected is 'Whether contacts join all the chains that count.';

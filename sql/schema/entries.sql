@@ -23,7 +23,7 @@ comment on column entries.method is 'The experimental method, such as X-RAY DIFF
 comment on column entries.resolution is 'In Å.';
 comment on column entries.release_date is 'The date of the first revision.';
 comment on column entries.revision_date is 'The date of the latest revision.';
-comment on column entries.crystal_form is 'The first entry with the same chain clusters, the same space group and a cell within 5%; null if there is no lattice, or it is obsolete.';
+comment on column entries.crystal_form is 'The first entry of its form. Entries with the same chain clusters and space group are one form, but are split wherever a sorted cell edge jumps by over 5%, so a form may span more; null if there is no lattice, or it is obsolete.';
 comment on column entries.space_group is 'The extended Hermann-Mauguin symbol.';
 comment on column entries.cell is 'a, b and c in Å, then α, β and γ in degrees.';
 comment on column entries.fractionalizer is 'The 3 × 4 matrix, by rows, from deposited to fractional coordinates.';

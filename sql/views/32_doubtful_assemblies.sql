@@ -21,7 +21,7 @@ comment on view doubtful_assemblies is 'One row per assembly of a crystal struct
 comment on column doubtful_assemblies.assembly_id is 'The assembly.';
 comment on column doubtful_assemblies.entry_id is 'Its entry.';
 comment on column doubtful_assemblies.stoichiometry is 'As deposited.';
-comment on column doubtful_assemblies.is_author is 'Whether the depositors determined it.';
+comment on column doubtful_assemblies.is_author is 'As in assemblies.';
 comment on column doubtful_assemblies.doubt is 'The probability that it is wrong. For the best assembly of an entry, it is 1 - confidence.';
 comment on column doubtful_assemblies.reason is 'The greater of the doubts, however small.';
 comment on column doubtful_assemblies.weakest_interface_id is 'The least likely of the interfaces that it needs to hold together; null for a monomer.';

@@ -31,7 +31,7 @@ comment on column disagreements.entry_id is 'The entry.';
 comment on column disagreements.cluster_id is 'Its sequence cluster.';
 comment on column disagreements.differs_in is 'The first level at which it differs: state, stoichiometry or geometry.';
 comment on column disagreements.stoichiometry is 'Its own.';
-comment on column disagreements.is_author is 'Whether the depositors determined it.';
+comment on column disagreements.is_author is 'As in assemblies.';
 comment on column disagreements.consensus_geometry is 'The share of the votes for its own structure.';
 comment on column disagreements.crystal_forms is 'The crystal forms with its own structure. Several suggest a real state.';
 comment on column disagreements.majority_assembly_id is 'The best example of the consensus.';
