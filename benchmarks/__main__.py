@@ -7,7 +7,6 @@ from pathlib import Path
 HEADER = {"commands": "| Elapsed time, warm | Command | Python function |"}
 
 available = [path.stem.removeprefix("bench_") for path in sorted(Path(__file__).parent.glob("bench_*.py"))]
-available.sort(key="commands".__eq__)  # it uses the database that `tenfold` leaves
 for name in sys.argv[1:] or available:
     print(f"\n## {name}\n\n{HEADER.get(name, '| Measure | Result | Target |')}\n|---|---|---|", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.bench_{name}"], check=True)

@@ -1,13 +1,30 @@
 """The build of the 2,497 entries beside a bare read of the same files."""
 
+import sys
 import tempfile
 from pathlib import Path
 
 import gemmi
 
 import qsdb
-from benchmarks.common import DATA, archive_db, row, run_qsdb, seconds
+from benchmarks.common import DATA, archive_db, row, run, run_qsdb, seconds
 from benchmarks.copies import archive_files
+
+# Runs a command, and writes the CPU seconds of its own process and of MMseqs2 to a file.
+TIMED = """
+import atexit, os, pathlib, sys, time
+from qsdb.cli import main
+from qsdb.sequence import links
+
+def run_mmseqs(*arguments, run=links.run_mmseqs, **options):
+    start = sum(os.times()[2:4])
+    run(*arguments, **options)
+    spent.append(sum(os.times()[2:4]) - start)
+
+report, spent, links.run_mmseqs = pathlib.Path(sys.argv.pop(1)), [], run_mmseqs
+atexit.register(lambda: report.write_text(f"{time.process_time()} {sum(spent)}"))
+main()
+"""
 
 
 def bare_read(files):
@@ -45,9 +62,22 @@ def main():
         bare += seconds(lambda: bare_read(varied), repeats=2)
         size += sum(file.stat().st_size for file in varied)
         whole = Path(name, "whole.duckdb")
-        cost = run_qsdb("build", DATA / "archive", DATA / "varied", "--db", whole)
+        cost = run(
+            sys.executable,
+            "-c",
+            TIMED,
+            own := Path(name, "own"),
+            "build",
+            DATA / "archive",
+            DATA / "varied",
+            "--db",
+            whole,
+        )
         ratio(f"With the {len(varied)} varied entries: ingest", stage_seconds(whole)["ingest"], "2.5×")
-        ratio(f"With them: whole build ({cost.wall:.0f} s elapsed)", cost.cpu)
+        ratio(f"With them: whole build ({cost.wall:.0f} s elapsed)", cost.cpu, "7×")
+        own_cpu, mmseqs = map(float, own.read_text().split())
+        result = f"{own_cpu / (cost.cpu - mmseqs):.1%} ({own_cpu:.1f} CPU s)"
+        row("With them: the build's own process, of all CPU time but MMseqs2's", result, "under 4%")
         row("With them: database over its gzipped input", f"{whole.stat().st_size / size:.2f}", "under 0.55")
 
 

@@ -1,26 +1,23 @@
-"""Every command and its Python function, on a small and a large input. Run `tenfold` first, for its database."""
+"""Every command and its Python function, on a small and a large input."""
 
 import logging
-import re
 import tempfile
 import time
 from contextlib import chdir
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 import qsdb
-from benchmarks.bench_tenfold import TENFOLD_DB
 from benchmarks.common import DATA, archive_db, entry_file, row, run_qsdb, seconds
 from benchmarks.copies import copies
+from benchmarks.standin import standin_db
 from qsdb.store.loading import load_chains
 from qsdb.structure.recipes import as_deposited
 from qsdb.structure.write import mmcif_block, to_gemmi
 
-DOCS = Path(__file__).parents[1] / "docs"
 PSICOV = DATA / "alignments/psicov"
 fresh = map("out{}".format, count())
 
@@ -81,6 +78,14 @@ def on_database(db, size, entry_id, queries):
     database, capsid = qsdb.open(db), entry_file("1f2n")
     ask("`stats`", ["stats"], lambda _: database.stats())
     ask("`show` of insulin", ["show", entry_id], lambda _: database.show(entry_id))
+    ask("`stats` of a subset", ["stats", "--since", 2010], lambda _: qsdb.stats(db=db, since=2010))
+    ask("`states`", ["states"], lambda _: qsdb.states(db=db))
+    ask("`states` of insulin", ["states", entry_id], lambda _: qsdb.states(entry_id, db=db))
+    ask(
+        "`view` of insulin",
+        ["view", entry_id, "-o", "OUT.png"],
+        lambda out: qsdb.view(entry_id, output=f"{out}.png", db=db),
+    )
     ask("`changes`", ["changes"], lambda _: database.changes())
     ask("`check`", ["check"], lambda _: database.check())
     for file, label in queries.items():
@@ -98,16 +103,7 @@ def on_database(db, size, entry_id, queries):
         ["report", entry_id, "-o", "OUT.html"],
         lambda out: qsdb.report(entry_id, output=f"{out}.html", db=db),
     )
-    ask("`export`", ["export", "OUT"], lambda out: qsdb.export(out, db=db))
-    text = "".join(page.read_text() for page in sorted(DOCS.glob("*.md")))
-    recipes = re.findall(r"^```sql\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    times = {query: seconds(partial(database.sql, query), clock=time.perf_counter) for query in recipes}
-    slowest = max(times, key=times.get)
-    ask(
-        f"`sql`: the slowest of the manual's {len(recipes)} queries (median {np.median(list(times.values())):.3f} s)",
-        ["sql", "--", slowest],
-        lambda _: database.sql(slowest),
-    )
+    ask("`export` of an entry", ["export", "OUT", "--ids", entry_id], lambda out: qsdb.export(out, db=db, ids=entry_id))
 
 
 def main():
@@ -120,7 +116,9 @@ def main():
             name: write_query(database, name, length) for name, length in (("short.fasta", 110), ("long.fasta", 1500))
         }
         on_database(db, "2,497 entries", "3i40", queries)
-        on_database(TENFOLD_DB, "25,000 entries", "3i40_0", queries)
+        timed("`export`, 2,497 entries", ["export", "OUT", "--db", db], lambda out: qsdb.export(out, db=db))
+        timed("`light`, 2,497 entries", ["light", "OUT", "--db", db], lambda out: qsdb.light(out, db=db))
+        on_database(standin_db(), "the stand-in", "3i40", queries)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 def source_digest(root: Path = ROOT) -> str:
     """Of the package with its SQL and its models, the helpers of validation and benchmarks, and the libraries."""
     paths = [path for folder in ("qsdb", "ingest", "sql") for path in (root / folder).rglob("*")]
-    paths += [path for folder in ("validation", "benchmarks") for path in (root / folder).glob("*.py")]
+    paths += [path for folder in ("validation", "benchmarks") for path in (root / folder).rglob("*.py")]
     digest = hashlib.sha256(repr(sorted({(each.name, each.version) for each in distributions()})).encode())
     for path in sorted(paths):
         if path.is_file() and path.parent.name != "__pycache__" and not path.name.startswith(("test_", "bench_")):

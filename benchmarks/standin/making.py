@@ -10,6 +10,7 @@ from contextlib import closing
 import polars as pl
 
 import qsdb
+from benchmarks.standin import mirror_of
 from benchmarks.standin.plan import derived, plan_entries
 from qsdb.ingest import pipeline, runner
 from qsdb.ingest.request import Request, structure_listing
@@ -59,11 +60,6 @@ _CHANGED = {
 }
 
 logger = logging.getLogger("qsdb")
-
-
-def mirror_of(path):
-    """An empty file for each entry, so that an update has as many to look at as it would in a real mirror."""
-    return path.with_suffix(".mirror")
 
 
 def make_standin(base_path, shape, size, path, jobs):

@@ -2,36 +2,41 @@ create or replace view contacts as
 with unpacked as (
     select
         interface_id,
-        entry_id,
+        contacts.entry_id,
         chain_a,
         chain_b,
-        unnest(positions_a)::integer + 1 as position_a,
-        unnest(positions_b)::integer + 1 as position_b,
+        a,
+        b,
+        unnest(positions_a)::integer as index_a,
+        unnest(positions_b)::integer as index_b,
         unnest(distances) / 1000 as distance
-    from interface_contacts
+    from interface_contacts as contacts
+    join build.chain_lists() as a on a.entry_id = contacts.entry_id and a.chain_index = chain_index_a
+    join build.chain_lists() as b on b.entry_id = contacts.entry_id and b.chain_index = chain_index_b
+),
+placed as (
+    select *, build.residue_place(a.positions, index_a) as place_a, build.residue_place(b.positions, index_b) as place_b
+    from unpacked
 )
 select
     interface_id,
-    unpacked.entry_id,
+    entry_id,
     chain_a,
-    position_a,
-    a.amino_acid as amino_acid_a,
+    index_a + 1 as position_a,
+    a.sequence[index_a + 1] as amino_acid_a,
     a.auth_chain_id as auth_chain_a,
-    a.auth_number as auth_number_a,
-    a.insertion_code as insertion_code_a,
+    index_a + a.auth_offsets[place_a] as auth_number_a,
+    trim(chr(a.insertion_codes[place_a])) as insertion_code_a,
     chain_b,
-    position_b,
-    b.amino_acid as amino_acid_b,
+    index_b + 1 as position_b,
+    b.sequence[index_b + 1] as amino_acid_b,
     b.auth_chain_id as auth_chain_b,
-    b.auth_number as auth_number_b,
-    b.insertion_code as insertion_code_b,
+    index_b + b.auth_offsets[place_b] as auth_number_b,
+    trim(chr(b.insertion_codes[place_b])) as insertion_code_b,
     distance,
-    a.nucleotide as nucleotide_a,
-    b.nucleotide as nucleotide_b
-from unpacked
--- Outer joins keep the planner from pairing all of an entry's residues first.
-left join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
-left join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
+    a.nucleotides[index_a + 1] as nucleotide_a,
+    b.nucleotides[index_b + 1] as nucleotide_b
+from placed;
 
 comment on view contacts is 'One row per residue pair of a distinct interface whose Cβ atoms (Cα for glycine and in a trace, C3′ for a nucleotide) are under 12 Å apart.';
 comment on column contacts.interface_id is 'The interface.';

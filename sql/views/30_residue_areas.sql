@@ -3,34 +3,34 @@ with unpacked as (
     select
         entry_id,
         chain_id,
-        unnest(positions)::integer + 1 as position,
+        auth_chain_id,
+        sequence,
+        nucleotides,
+        unnest(positions)::integer as residue_index,
+        unnest(auth_offsets) as auth_offset,
+        unnest(insertion_codes) as insertion_code,
         unnest(areas) / 10 as area,
         unnest(secondary) as state
     from chain_areas
-    join coordinates using (entry_id, chain_index)
+    join build.chain_lists() using (entry_id, chain_index)
+),
+named as (
+    select *, sequence[residue_index + 1] as amino_acid, nucleotides[residue_index + 1] as nucleotide from unpacked
 )
 select
     entry_id,
     chain_id,
     auth_chain_id,
-    position,
+    residue_index + 1 as position,
     amino_acid,
-    auth_number,
-    insertion_code,
+    residue_index + auth_offset as auth_number,
+    trim(chr(insertion_code)) as insertion_code,
     case when nucleotide is null then ['coil', 'helix', 'strand'][state + 1] end as secondary_structure,
     area,
-    -- An unknown residue counts as alanine, and any other base as adenine.
-    case
-        when nucleotide is null then [
-            108.76, 238.17, 145.01, 142.76, 132.20, 178.83, 174.18, 81.09, 182.97, 175.73,
-            179.56, 204.98, 193.10, 199.88, 137.21, 118.34, 140.60, 249.19, 214.19, 151.97
-        ][greatest(instr('ARNDCQEGHILKMFPSTWYV', upper(amino_acid)), 1)]
-        else [321, 291, 331, 310, 287][greatest(instr('ACGTU', nucleotide), 1)]
-    end::double as reference_area,
+    build.reference_area(amino_acid, nucleotide) as reference_area,
     area > 0.25 * reference_area as is_surface,
     nucleotide
-from unpacked
-join residues using (entry_id, chain_id, position);
+from named;
 
 comment on view residue_areas is 'One row per observed residue of a protein, peptide or nucleic acid: its accessible area with the chain on its own.';
 comment on column residue_areas.entry_id is 'The entry.';

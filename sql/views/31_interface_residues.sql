@@ -1,23 +1,32 @@
 create or replace view interface_residues as
 with sides as (
-    select interface_id, entry_id, 'a' as side, chain_a as chain_id, positions_a, buried_a, core_a
-    from interface_burial
-    join (select interface_id, entry_id, chain_a from interface_contacts) using (interface_id, entry_id)
-    union all
-    select interface_id, entry_id, 'b', chain_b, positions_b, buried_b, core_b
-    from interface_burial
-    join (select interface_id, entry_id, chain_b from interface_contacts) using (interface_id, entry_id)
-),
-unpacked as (
     select
         interface_id,
         entry_id,
-        side,
-        chain_id,
-        unnest(positions_a)::integer + 1 as position,
-        unnest(buried_a) / 10 as buried_area,
-        core_a as core
+        unnest(['a', 'b']) as side,
+        unnest([chain_index_a, chain_index_b]) as chain_index,
+        unnest([burial.positions_a, burial.positions_b]) as touching,
+        unnest([buried_a, buried_b]) as buried,
+        unnest([core_a, core_b]) as core
+    from interface_burial as burial
+    join interface_contacts using (interface_id, entry_id)
+),
+unpacked as (
+    select * exclude (touching, buried), unnest(touching)::integer as residue_index, unnest(buried) / 10 as buried_area
     from sides
+    join chain_areas using (entry_id, chain_index)
+    join build.chain_lists() using (entry_id, chain_index)
+),
+placed as (
+    select
+        *,
+        build.residue_place(positions, residue_index) as place,
+        sequence[residue_index + 1] as amino_acid,
+        nucleotides[residue_index + 1] as nucleotide
+    from unpacked
+),
+sized as (
+    select *, areas[place] / 10 as area, 0.25 * build.reference_area(amino_acid, nucleotide) as surface_area from placed
 )
 select
     interface_id,
@@ -25,22 +34,21 @@ select
     side,
     chain_id,
     auth_chain_id,
-    position,
+    residue_index + 1 as position,
     amino_acid,
-    auth_number,
-    insertion_code,
+    residue_index + auth_offsets[place] as auth_number,
+    trim(chr(insertion_codes[place])) as insertion_code,
     area,
     buried_area,
-    is_surface,
-    list_contains(core, position - 1) as is_core,
+    area > surface_area as is_surface,
+    list_contains(core, residue_index) as is_core,
     case
-        when buried_area > 0.25 * reference_area and area - buried_area < 0.25 * reference_area then 'interface'
-        when is_surface then 'surface'
+        when buried_area > surface_area and area - buried_area < surface_area then 'interface'
+        when area > surface_area then 'surface'
         else 'core'
     end as region,
     nucleotide
-from unpacked
-join residue_areas using (entry_id, chain_id, position);
+from sized;
 
 comment on view interface_residues is 'One row per residue that loses area in a distinct interface.';
 comment on column interface_residues.interface_id is 'The interface.';

@@ -2,40 +2,45 @@ create or replace view residue_contacts as
 with unpacked as (
     select
         interface_id,
-        entry_id,
+        burial.entry_id,
         chain_a,
         chain_b,
-        unnest(pair_positions_a)::integer + 1 as position_a,
-        unnest(pair_positions_b)::integer + 1 as position_b,
+        a,
+        b,
+        unnest(pair_positions_a)::integer as index_a,
+        unnest(pair_positions_b)::integer as index_b,
         unnest(pair_bonds) as bonds
-    from interface_burial
-    join (select interface_id, entry_id, chain_a, chain_b from interface_contacts) using (interface_id, entry_id)
+    from interface_burial as burial
+    join interface_contacts using (interface_id, entry_id)
+    join build.chain_lists() as a on a.entry_id = burial.entry_id and a.chain_index = chain_index_a
+    join build.chain_lists() as b on b.entry_id = burial.entry_id and b.chain_index = chain_index_b
+),
+placed as (
+    select *, build.residue_place(a.positions, index_a) as place_a, build.residue_place(b.positions, index_b) as place_b
+    from unpacked
 )
 select
     interface_id,
-    unpacked.entry_id,
+    entry_id,
     chain_a,
-    position_a,
-    a.amino_acid as amino_acid_a,
-    a.auth_number as auth_number_a,
-    a.insertion_code as insertion_code_a,
+    index_a + 1 as position_a,
+    a.sequence[index_a + 1] as amino_acid_a,
+    index_a + a.auth_offsets[place_a] as auth_number_a,
+    trim(chr(a.insertion_codes[place_a])) as insertion_code_a,
     chain_b,
-    position_b,
-    b.amino_acid as amino_acid_b,
-    b.auth_number as auth_number_b,
-    b.insertion_code as insertion_code_b,
+    index_b + 1 as position_b,
+    b.sequence[index_b + 1] as amino_acid_b,
+    index_b + b.auth_offsets[place_b] as auth_number_b,
+    trim(chr(b.insertion_codes[place_b])) as insertion_code_b,
     bonds & 1 > 0 as is_hydrogen_bond,
     bonds & 2 > 0 as is_salt_bridge,
     bonds & 4 > 0 as is_hydrophobic,
     bonds & 8 > 0 as is_aromatic,
     bonds & 16 > 0 as is_pi_cation,
     bonds & 32 > 0 as is_contact_pair,
-    a.nucleotide as nucleotide_a,
-    b.nucleotide as nucleotide_b
-from unpacked
--- Left joins, or the planner may pair up all of an entry's residues first.
-left join residues as a on a.entry_id = unpacked.entry_id and a.chain_id = chain_a and a.position = position_a
-left join residues as b on b.entry_id = unpacked.entry_id and b.chain_id = chain_b and b.position = position_b;
+    a.nucleotides[index_a + 1] as nucleotide_a,
+    b.nucleotides[index_b + 1] as nucleotide_b
+from placed;
 
 comment on view residue_contacts is 'One row per residue pair of a distinct interface that has heavy atoms under 5.5 Å apart.';
 comment on column residue_contacts.interface_id is 'The interface.';
