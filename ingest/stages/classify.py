@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from qsdb.interface.classifier import Classifier
 
 _TASK_INTERFACES = 10_000
+_CLASSIFIER = ("classifier_trees", "classifier_weights", "mixed_trees")
 
 Features = tuple["Classifier", pl.DataFrame]
 
@@ -33,7 +34,8 @@ def _model_rows(_: list[None]) -> Rows:
 
     model = Classifier.load(interface.SHIPPED_MODEL)
     rates = Assembler.load().rates
-    return {"classifier_trees": model.trees, "classifier_weights": model.weights, "judging.assembler_rates": rates}
+    tables = dict(zip(_CLASSIFIER, (model.trees, model.weights, model.mixed_trees), strict=True))
+    return tables | {"judging.assembler_rates": rates}
 
 
 MODEL = Stage(
@@ -41,7 +43,7 @@ MODEL = Stage(
     label="Storing the classifier",
     version="1",
     needs=[INTERFACES],
-    tables=[Table("classifier_trees"), Table("classifier_weights"), Table("judging.assembler_rates")],
+    tables=[*map(Table, _CLASSIFIER), Table("judging.assembler_rates")],
     items=_model_items,
     load=lambda job, _: [Task([WHOLE], None)],
     work=_model_rows,
@@ -52,7 +54,7 @@ MODEL = Stage(
 def _load(job: Job, due: pl.DataFrame) -> Iterator[Task[Features]]:
     from qsdb.interface.classifier import Classifier
 
-    model = Classifier(*(job.connection.table(name).pl() for name in ("classifier_trees", "classifier_weights")))
+    model = Classifier(*(job.connection.table(name).pl() for name in _CLASSIFIER))
     for rows in job.query("classify/features", entries=due["item"].to_list()).iter_slices(_TASK_INTERFACES):
         yield Task(rows["entry_id"].unique(maintain_order=True).to_list(), (model, rows), len(rows), count=len(rows))
 

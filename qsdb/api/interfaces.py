@@ -12,7 +12,8 @@ from qsdb.api.surveys import Paths, as_classifier, listed, measure, read_evidenc
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
 from qsdb.interface.bridges import LigandSites
-from qsdb.interface.classifier import Classifier
+from qsdb.interface.classifier import Classifier, feature_frame
+from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.interface.summary import SUMMARIZED, summarize
 from qsdb.interface.survey import assembly_interfaces, check_method
 from qsdb.interface.whole import WholeSurvey, mixed_assembly_interfaces
@@ -48,8 +49,8 @@ def classify(
     `FILE:2` keeps those of assembly 2, and `FILE:asu` those between the deposited chains. `method="xray"` says that a
     file with no header is a crystal structure, whose B-factors may be used; `"other"` that it is none. `script` is a
     .pml or .cxc file that shows the likeliest interface, or the one whose id ends in `interface`, as 3 or "j1".
-    A stored entry has its stored evolutionary evidence, unless `msa` is given. Only an interface between two proteins
-    with side chains gets a probability; for any other, `reasons` says why not.
+    A stored entry has its stored evolutionary evidence, unless `msa` is given. An interface of a trace, or of a protein
+    without side chains, gets no probability, and `reasons` says why.
     """
     check_method(method)
     names = [name for group in sources for source in listed(group) for name in structure_files(source)]
@@ -134,12 +135,13 @@ def _described(
 
 
 def _with_mixed_rows(given: Input, found: WholeSurvey, kept: list[int], evidence: "Evidence | None") -> pl.DataFrame:
-    """The features of some interfaces of any kind. A mixed one has only its area."""
+    """The features of some interfaces of any kind. A trace's has none."""
     own = [k for k in kept if k < len(found.proteins.interfaces)]
-    row_of = {k: row for row, k in enumerate(own)}
+    mixed, matrix = found.mixed_features
+    parts = measure(given, found.proteins, own, evidence), feature_frame(matrix, MIXED_FEATURES)
+    row_of = {k: row for row, k in enumerate(own + mixed)}
     rows = pl.Series([row_of.get(k) for k in kept], dtype=pl.UInt32)
-    measured = measure(given, found.proteins, own, evidence).select(pl.all().gather(rows))
-    return measured.with_columns(area=pl.Series(found.areas[kept], nan_to_null=True))
+    return pl.concat(parts, how="diagonal").select(pl.all().gather(rows))
 
 
 def _withheld(calls: pl.DataFrame, unjudged: list[str | None]) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Training the interface classifier."""
 
 import logging
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
@@ -17,27 +18,27 @@ from qsdb.evolution.evidence import Evidence
 from qsdb.evolution.formats import read_alignment
 from qsdb.files import PathLike
 from qsdb.interface.assembler import NETWORKS_FILE, RATES_FILE
-from qsdb.interface.classifier import TREES_FILE, WEIGHTS_FILE, feature_frame
+from qsdb.interface.classifier import MIXED_FILE, TREES_FILE, WEIGHTS_FILE, Classifier, feature_frame
 from qsdb.interface.features import FEATURES
 from qsdb.interface.lattice import operator_names
 from qsdb.interface.survey import Survey, assembly_interfaces, check_method, survey
 from qsdb.interface.tables import parse_label, read_table
-from qsdb.learning.classifier.assemblies import can_fit, fit_assembler
+from qsdb.learning.classifier.assemblies import MIN_FAMILIES, can_fit, fit_assembler
 from qsdb.learning.classifier.calls import as_examples, held_out_calls
-from qsdb.learning.classifier.fitting import fit_classifier
-from qsdb.learning.classifier.rows import needed_interfaces, weigh, with_families
-from qsdb.learning.classifier.validation import cross_validate, evaluate, rank_features
+from qsdb.learning.classifier.fitting import fit_classifier, fit_mixed_trees
+from qsdb.learning.classifier.rows import mixed_rows, needed_interfaces, weigh, with_families
+from qsdb.learning.classifier.validation import cross_validate, cross_validate_mixed, evaluate, rank_features
 from qsdb.learning.folds import family_folds
 from qsdb.store.connection import Database, as_database
 from qsdb.store.crystals import load_training_crystals
-from qsdb.store.training import load_assembly_ids, load_edges, load_training_rows
+from qsdb.store.training import load_assembly_ids, load_edges, load_mixed_interfaces, load_training_rows
 from qsdb.structure.model import Structure
 from qsdb.structure.read import read_structure
 
 logger = logging.getLogger("qsdb")
 
 _OUTPUTS: tuple[str, ...] = (TREES_FILE, WEIGHTS_FILE, "metrics.tsv", "predictions.tsv", "f_scores.tsv", "roc.png")
-_OUTPUTS += (NETWORKS_FILE, RATES_FILE, "assemblies.tsv")
+_OUTPUTS += (NETWORKS_FILE, RATES_FILE, "assemblies.tsv", MIXED_FILE, "mixed.tsv")
 
 
 def train_classifier(
@@ -56,7 +57,8 @@ def train_classifier(
 
     With `db`, the interfaces of its trusted assemblies and of their lattices are added; `assemblies` lists more of
     those. `output` is a folder for the model, which `classify` takes, and for the predictions, F-scores and ROC plot.
-    If the database has enough trusted crystals, the folder also gets the model of `assemble` and its held-out calls.
+    If the database has enough trusted crystals, the folder also gets the model of `assemble` and that for interfaces of
+    peptides and nucleic acids, each with its held-out calls.
     """
     if folds < 2:
         raise InputError(f"cross-validation needs 2 folds or more, not {folds}")
@@ -73,11 +75,24 @@ def train_classifier(
         predictions = rows.select("source", "dataset", "family", "area", "label", "weight", fold=fold_of)
         predictions = predictions.hstack(rows.select("is_labelled", is_heteromer=pl.col("ring_order").eq_missing(1)))
         with filling(folder, _OUTPUTS, overwrite=overwrite) as scratch:
-            fit_classifier(rows, seed=seed)[0].save(scratch)
+            classifier = fit_classifier(rows, seed=seed)[0]
             _write_report(scratch, rows, predictions.hstack(held_out), held_out.columns, metrics)
             if db is not None or assemblies is not None:
-                _train_assembler(scratch, as_database(db), rows.with_columns(held_out["qsdb"], fold=fold_of), seed)
+                database, rows = as_database(db), rows.with_columns(held_out["qsdb"], fold=fold_of)
+                classifier = _with_mixed_trees(classifier, scratch, database, rows, seed)
+                _train_assembler(scratch, database, rows, seed)
+            classifier.save(scratch)
     return metrics
+
+
+def _with_mixed_trees(model: Classifier, folder: Path, database: Database, rows: pl.DataFrame, seed: int) -> Classifier:
+    own = mixed_rows(load_mixed_interfaces(database), rows) if database.format > 1 else rows.clear()
+    if any(own.filter(pl.col("fold") != fold)["family"].n_unique() < MIN_FAMILIES for fold in rows["fold"].unique()):
+        logger.warning("%s has too few peptides and nucleic acids, so they keep the shipped model", database.path)
+        return model
+    predictions = own.select("interface_id", "pair_kind", "family", "area", "label", "weight", "fold")
+    _write_table(folder / "mixed.tsv", predictions.with_columns(qsdb=cross_validate_mixed(own, seed=seed)))
+    return replace(model, mixed_trees=fit_mixed_trees(own, seed=seed))
 
 
 def _train_assembler(folder: Path, database: Database, rows: pl.DataFrame, seed: int) -> None:
@@ -86,8 +101,11 @@ def _train_assembler(folder: Path, database: Database, rows: pl.DataFrame, seed:
         logger.warning("%s has too few trusted crystals, so `assemble` keeps the shipped model", database.path)
         return
     fit_assembler(examples, seed=seed).save(folder)
-    calls = held_out_calls(examples, folds, seed=seed)
-    (folder / "assemblies.tsv").write_bytes(csv_text(calls, separator="\t", float_precision=5).encode())
+    _write_table(folder / "assemblies.tsv", held_out_calls(examples, folds, seed=seed))
+
+
+def _write_table(path: Path, table: pl.DataFrame) -> None:
+    path.write_bytes(csv_text(table, separator="\t", float_precision=5).encode())
 
 
 def collect_rows(
@@ -109,7 +127,7 @@ def collect_rows(
         try:
             structure, found = surveyed(Path(labels).parent / row.get("file", ""))
             if _names_another_polymer(structure, row):
-                logger.warning("%s is left out: the classifier learns only from pairs of proteins", place)
+                logger.warning("%s is left out: a table of labels is only for pairs of proteins", place)
                 continue
             index = _pick(structure, found, row)
             about = _describe(found, index, row, Path(labels).parent)
@@ -187,6 +205,6 @@ def _write_report(
     labelled = rows.filter("is_labelled")
     ranking = rank_features(labelled, [name for name in (*FEATURES, *EVIDENCE_FEATURES) if name in rows])
     for file, table in {"metrics.tsv": metrics, "predictions.tsv": predictions, "f_scores.tsv": ranking}.items():
-        (folder / file).write_bytes(csv_text(table, separator="\t", float_precision=5).encode())
+        _write_table(folder / file, table)
     curves = predictions.filter(rows["is_labelled"]).select(models)
     roc_figure(labelled["label"].to_numpy(), curves, ranking).savefig(folder / "roc.png", dpi=110)

@@ -1,9 +1,10 @@
-"""The classifier as two tables: boosted trees over an interface's structure, and weights for evolutionary evidence.
+"""The classifier as tables: boosted trees over an interface's structure, and weights for evolutionary evidence.
 
-The macro `classifier_log_odds` computes the same from the same tables.
+The macros `classifier_log_odds` and `mixed_log_odds` compute the same from the same tables.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
@@ -15,10 +16,11 @@ from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.interface import SHIPPED_MODEL
 from qsdb.interface.features import FEATURES, THEMES
+from qsdb.interface.mixed_features import MIXED_FEATURES, MIXED_THEMES
 from qsdb.learning.linear import linear_terms, probability
 from qsdb.learning.trees import SCHEMA, Trees
 
-TREES_FILE, WEIGHTS_FILE = "trees.parquet", "weights.tsv"
+TREES_FILE, WEIGHTS_FILE, MIXED_FILE = "trees.parquet", "weights.tsv", "mixed.parquet"
 TREES_SCHEMA = pl.Schema([("uses_b_factors", pl.Boolean()), *SCHEMA.items()])
 WEIGHTS_SCHEMA = pl.Schema(
     {"signal": pl.String, "feature": pl.String} | dict.fromkeys(("low", "centre", "high", "weight"), pl.Float64)
@@ -28,6 +30,8 @@ HAS_B_FACTORS = pl.col("b_excess").is_not_null()
 
 _REASONS = 3
 _HEADINGS = {**THEMES, "overlapping atoms": ("overlap",)}
+# The three sets of trees, and the headings under which each one's features are reasons.
+_SETS = {"B-factors": _HEADINGS, "plain": _HEADINGS, "mixed": MIXED_THEMES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,7 @@ class Classifier:
 
     trees: pl.DataFrame
     weights: pl.DataFrame
+    mixed_trees: pl.DataFrame = field(default_factory=lambda: _shipped().mixed_trees)  # for peptides and nucleic acids
 
     @classmethod
     def load(cls, folder: PathLike | None = None) -> "Classifier":
@@ -45,22 +50,25 @@ class Classifier:
     @classmethod
     def _read(cls, folder: Path) -> Self:
         try:
-            trees = pl.read_parquet((folder / TREES_FILE).read_bytes()).select(TREES_SCHEMA.names()).cast(TREES_SCHEMA)
+            trees = _read_trees(folder / TREES_FILE, TREES_SCHEMA)
             weights = pl.read_csv((folder / WEIGHTS_FILE).read_bytes(), separator="\t", schema=WEIGHTS_SCHEMA)
-            model = cls(trees, weights)
-            if unknown := {name for each in model._trees.values() for name in each.features} - set(FEATURES):
-                raise InputError(f"it uses a feature that qsdb lacks, {min(unknown)}")
+            mixed_folder = folder if (folder / MIXED_FILE).exists() else SHIPPED_MODEL
+            model = cls(trees, weights, _read_trees(mixed_folder / MIXED_FILE, SCHEMA))
+            for kind, each in model._trees.items():
+                if unknown := set(each.features) - set(MIXED_FEATURES if kind == "mixed" else FEATURES):
+                    raise InputError(f"it uses a feature that qsdb lacks, {min(unknown)}")
         except (OSError, InputError, pl.exceptions.PolarsError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{folder} is not a model from `qsdb train classifier`: {cause}") from None
         return model
 
     def save(self, folder: Path) -> None:
-        self.trees.write_parquet(folder / TREES_FILE, compression_level=19, statistics=False)
+        for file, trees in {TREES_FILE: self.trees, MIXED_FILE: self.mixed_trees}.items():
+            trees.write_parquet(folder / file, compression_level=19, statistics=False)
         self.weights.write_csv(folder / WEIGHTS_FILE, separator="\t")
 
     def log_odds(self, rows: pl.DataFrame) -> np.ndarray:
-        """For rows of features, with or without evolutionary ones."""
+        """For rows of features, with or without evolutionary ones. Those that count their `peptides` are mixed."""
         return self._explain(rows)[0]
 
     def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -86,16 +94,20 @@ class Classifier:
         )
 
     @cached_property
-    def _trees(self) -> dict[bool, Trees]:
-        return {uses: Trees(self.trees.filter(uses_b_factors=uses)) for uses in (True, False)}
+    def _trees(self) -> dict[str, Trees]:
+        tables = self.trees.filter(uses_b_factors=True), self.trees.filter(uses_b_factors=False), self.mixed_trees
+        return dict(zip(_SETS, map(Trees, tables), strict=True))
 
     def _explain(self, rows: pl.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        log_odds, moves = np.zeros(len(rows)), {heading: np.zeros(len(rows)) for heading in (*_HEADINGS, *SIGNALS)}
-        has_b_factors = rows.select(HAS_B_FACTORS).to_series().to_numpy()
-        for uses, trees in self._trees.items():
-            is_own = has_b_factors == uses
+        log_odds = np.zeros(len(rows))
+        moves = {heading: np.zeros(len(rows)) for heading in (*_HEADINGS, *SIGNALS, *MIXED_THEMES)}
+        kinds = np.where(rows.select(HAS_B_FACTORS).to_series().to_numpy(), "B-factors", "plain")
+        if "peptides" in rows:
+            kinds[rows["peptides"].is_not_null().to_numpy()] = "mixed"
+        for kind in np.unique(kinds).tolist():
+            trees, is_own = self._trees[kind], kinds == kind
             log_odds[is_own], by_feature = trees.explain(rows.filter(is_own))
-            for heading, names in _HEADINGS.items():
+            for heading, names in _SETS[kind].items():
                 moves[heading][is_own] = by_feature[:, np.isin(trees.features, names)].sum(axis=1)
         for signal, term in zip(self.weights["signal"], linear_terms(self.weights, rows).T, strict=True):
             log_odds += term
@@ -103,9 +115,13 @@ class Classifier:
         return log_odds, moves
 
 
-def feature_frame(matrix: np.ndarray) -> pl.DataFrame:
+def feature_frame(matrix: np.ndarray, names: Sequence[str] = FEATURES) -> pl.DataFrame:
     """`feature_matrix`'s rows with named columns, and nulls for NaN."""
-    return pl.DataFrame([pl.Series(name, matrix[:, k], nan_to_null=True) for k, name in enumerate(FEATURES)])
+    return pl.DataFrame([pl.Series(name, matrix[:, k], nan_to_null=True) for k, name in enumerate(names)])
+
+
+def _read_trees(path: Path, schema: pl.Schema) -> pl.DataFrame:
+    return pl.read_parquet(path.read_bytes()).select(schema.names()).cast(schema)
 
 
 @cache

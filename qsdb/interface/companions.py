@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qsdb.interface.bases import PAIRING_ATOMS
 from qsdb.interface.bridges import Bridge, LigandSites
-from qsdb.interface.burial import HYDROGEN_BOND, Burial
+from qsdb.interface.burial import Burial
 from qsdb.interface.lattice import TOLERANCE
+from qsdb.interface.mixed_features import count_base_pairs
 from qsdb.interface.whole import WholeSurvey
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import IDENTITY, Assembly, Chain, PlacedLigands
@@ -159,12 +159,8 @@ def _add_links(links: dict[int, list[_Link]], interface: Interface, area: float,
 
 def _is_duplex(burial: Burial) -> bool:
     """Whether two chains are strands with enough base pairs."""
-    chains = burial.first.surface.chain, burial.second.surface.chain
-    bonded = burial.atom_pairs[burial.atom_bonds & HYDROGEN_BOND > 0]
-    atoms = burial.first.atoms[bonded[:, 0]], burial.second.atoms[bonded[:, 1]]
-    is_pair = np.isin([chains[0].atom_names[atoms[0]], chains[1].atom_names[atoms[1]]], PAIRING_ATOMS).all(axis=0)
-    pairs = len(np.unique(chains[0].atom_residues[atoms[0][is_pair]]))
-    return pairs >= min(MIN_BASE_PAIRS, min(len(chain.positions) for chain in chains) / 2)
+    shorter = min(len(burial.first.buried), len(burial.second.buried))
+    return count_base_pairs(burial) >= min(MIN_BASE_PAIRS, shorter / 2)
 
 
 def _best_molecules(crystal: Surroundings, core: set[int], members: list[int]) -> list[int]:

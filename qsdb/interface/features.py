@@ -77,10 +77,10 @@ _CONTACT_KINDS = (
 )
 
 
-def feature_matrix(interfaces: Sequence[Mapping[str, float]]) -> np.ndarray:
-    """(N, len(FEATURES)) float32, NaN where one is missing. Three decimals are kept, which a database packs well."""
-    rows = np.array([[features.get(name, np.nan) for name in FEATURES] for features in interfaces], float)
-    return rows.reshape(-1, len(FEATURES)).round(3).astype(np.float32) + np.float32(0)
+def feature_matrix(interfaces: Sequence[Mapping[str, float]], names: Sequence[str] = FEATURES) -> np.ndarray:
+    """(N, len(names)) float32, NaN where one is missing. Three decimals are kept, which a database packs well."""
+    rows = np.array([[features.get(name, np.nan) for name in names] for features in interfaces], float)
+    return rows.reshape(-1, len(names)).round(3).astype(np.float32) + np.float32(0)
 
 
 def interface_features(burial: Burial, first: Profile, second: Profile) -> dict[str, float]:

@@ -10,9 +10,9 @@ def summarize(features: Mapping[str, float | None]) -> str | None:
     known = {name: value for name, value in features.items() if value is not None}
     if "apolar_share" not in known:
         return None
-    counts = {"core_residues": "core residue", "hydrogen_bonds": "hydrogen bond", "salt_bridges": "salt bridge"}
+    counts = [("core_residues", "core residue"), ("hydrogen_bonds", "hydrogen bond"), ("salt_bridges", "salt bridge")]
     parts = [f"{known['area']:.0f} Å², {known['apolar_share']:.0%} apolar"]
-    parts += [f"{known[name]:.0f} {noun}{'' if known[name] == 1 else 's'}" for name, noun in counts.items()]
+    parts += [f"{known[name]:.0f} {noun}{'' if known[name] == 1 else 's'}" for name, noun in counts if name in known]
     order = known.get("ring_order")
     if order == 0:
         parts.append("closes no ring")

@@ -94,7 +94,7 @@ def survey(structure: Structure, known: Sequence[Interface] = (), *, method: str
 
 def why_unjudged(first: Chain, second: Chain) -> str | None:
     """Why the classifier, which has seen only whole proteins, cannot judge an interface between two chains."""
-    for chain in (first, second):
+    for chain in (each for each in (first, second) if each.kind == "protein"):
         beyond_cb = np.maximum.reduceat(chain.atom_names, chain.atom_starts[:-1]) > CB
         if np.count_nonzero(beyond_cb) / len(beyond_cb) < MIN_SIDE_CHAINS:
             return f"chain {chain.chain_id} lacks side chains; build them first"

@@ -11,8 +11,9 @@ from qsdb.errors import InputError
 from qsdb.interface.burial import Burial, bury
 from qsdb.interface.features import MAX_OVERLAP
 from qsdb.interface.lattice import Lattice, find_mixed_lattice, operator_names
+from qsdb.interface.mixed_features import mixed_features
 from qsdb.interface.surface import Surface, chain_surface
-from qsdb.interface.survey import Survey, holding_assemblies
+from qsdb.interface.survey import Survey, holding_assemblies, why_unjudged
 from qsdb.structure.contacts import DISTANCE_UNIT, Interface
 from qsdb.structure.mixed_contacts import MixedFinder, pair_kind
 from qsdb.structure.model import IDENTITY, Chain, Crystal, Structure
@@ -65,8 +66,17 @@ class WholeSurvey:
     @cached_property
     def unjudged(self) -> list[str | None]:
         """For each interface, why it gets no probability, or None if it gets one."""
-        kinds = self.kinds[len(self.proteins.interfaces) :]
-        return [*self.proteins.unjudged, *(f"the classifier has seen no {kind} interface" for kind in kinds)]
+        mixed = [
+            why_unjudged(each.first.surface.chain, each.second.surface.chain) if each else "a trace has no surface"
+            for each in self.mixed.burials
+        ]
+        return [*self.proteins.unjudged, *mixed]
+
+    @cached_property
+    def mixed_features(self) -> tuple[list[int], np.ndarray]:
+        """The places in `interfaces` of the mixed ones that have surfaces, and their features."""
+        own = {k: each for k, each in enumerate(self.mixed.burials, len(self.proteins.interfaces)) if each}
+        return list(own), mixed_features(list(own.values()))
 
     @cached_property
     def operator_names(self) -> list[str]:

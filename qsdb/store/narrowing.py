@@ -62,6 +62,8 @@ CONDITIONS = {
     # A tree is kept only if its whole cluster is.
     "linkage": f"cluster_id in (select cluster_id from assemblies where chain_count > 1 "
     f"group by cluster_id having bool_and({_BY_ASSEMBLY}))",
+    "mixed_features": _BY_ENTRY,
+    "mixed_trees": _OF_NO_ENTRY,
     "modified_residues": _BY_ENTRY,
     "mutations": _BY_ENTRY,
     "protein_states": f"{_BY_STATE} and accession in (select accession from chain_proteins where {_BY_ENTRY})",

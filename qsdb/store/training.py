@@ -26,6 +26,11 @@ def load_edges(database: Database, assembly_ids: Sequence[str]) -> pl.DataFrame:
     return database.query("training_edges", {"ids": list(assembly_ids)})
 
 
+def load_mixed_interfaces(database: Database) -> pl.DataFrame:
+    """Those that touch in crystals, with their features, `pair_kind` and `assembly_ids`."""
+    return database.query("training_mixed")
+
+
 def load_training_rows(database: Database, trusted_ids: Sequence[str]) -> pl.DataFrame:
     """The interfaces between proteins, labelled in the entries with one of these assemblies or another trusted one."""
     check_whole(database.connection)

@@ -70,7 +70,7 @@ left join interface_scores using (interface_id, entry_id)
 left join interface_evolution using (interface_id, entry_id)
 left join signals using (interface_id, entry_id);
 
-comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. The features of those between proteins are in interface_features.';
+comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. The features of those between proteins are in interface_features, and of the others in mixed_features.';
 comment on column interfaces.interface_id is 'The entry id and a number: 4hhb-i1 between two proteins, and 1lcd-j1 for any other kind.';
 comment on column interfaces.entry_id is 'The entry.';
 comment on column interfaces.chain_a is 'The first chain, where it was deposited.';
@@ -95,5 +95,5 @@ comment on column interfaces.covarying_04 is 'As in interface_evolution.';
 comment on column interfaces.covarying_06 is 'As in interface_evolution.';
 comment on column interfaces.coupling_mean is 'As in interface_evolution.';
 comment on column interfaces.covariation_reason is 'As in interface_evolution.';
-comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains or its kind.';
+comment on column interfaces.unjudged_reason is 'Why it has no p_biological, such as missing side chains.';
 comment on column interfaces.pair_kind is 'The two polymers, of protein, trace, peptide, DNA and RNA and in that order, as protein-DNA.';

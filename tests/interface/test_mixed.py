@@ -59,12 +59,19 @@ def in_p2(structure, moved, point, axis):
     return replace(structure, chains=chains, crystal=crystal, ligands=(), method="X-RAY DIFFRACTION")
 
 
+@pytest.mark.parametrize("entry_id", ["4zhl", "3pwp"])
+def test_a_peptide_is_bound_where_its_assembly_has_it(sample_file, entry_id):
+    rows = qsdb.classify(sample_file(entry_id)).filter(pair_kind="protein-peptide")
+    assert rows["p_biological"][0] > 0.9 and "hydrogen bonds" in rows["summary"][0]
+    assert not (rows.filter(pl.col("assemblies").list.len() == 0)["p_biological"] > 0.5).any()
+
+
 def test_a_protein_on_dna(database):
     rows = database.sql("from interfaces where entry_id = '1lcd' order by interface_id")
     assert rows["interface_id"].to_list() == ["1lcd-j1", "1lcd-j2", "1lcd-j3"]
     assert sorted(rows["pair_kind"]) == ["DNA-DNA", "protein-DNA", "protein-DNA"] and rows["area"].min() > 200
-    assert rows["p_biological"].is_null().all() and rows["assembly_ids"].to_list() == [["1lcd-1"]] * 3
-    assert "seen no DNA-DNA interface" in rows.filter(pair_kind="DNA-DNA")["unjudged_reason"].item()
+    assert rows["p_biological"].min() > 0.5 and rows["assembly_ids"].to_list() == [["1lcd-1"]] * 3
+    assert sorted(database.sql("from mixed_features where entry_id = '1lcd'")["base_pairs"]) == [0, 0, 11]
     bonds = database.sql("from residue_contacts where entry_id = '1lcd'")
     pairs = bonds.filter("is_hydrogen_bond").select(pl.col("nucleotide_a") + pl.col("nucleotide_b")).drop_nulls()
     assert pairs.to_series().is_in(["AT", "TA", "GC", "CG"]).sum() >= 10

@@ -11,6 +11,7 @@ from qsdb.errors import InputError
 from qsdb.files import read_text
 from qsdb.interface.classifier import Classifier
 from qsdb.interface.features import FEATURES
+from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.interface.surface import regions
 from qsdb.learning.linear import probability
 
@@ -26,10 +27,12 @@ def test_the_database_and_classify_agree(database, sample_file, entry_id):
     expected = qsdb.classify(sample_file(entry_id), features=True).sort("interface_id")
     found = database.sql(
         "select * exclude (area), interfaces.area from interfaces "
-        "left join interface_features using (interface_id, entry_id) where entry_id = ? order by interface_id",
+        "left join (from interface_features union all by name from mixed_features) using (interface_id, entry_id) "
+        "where entry_id = ? order by interface_id",
         [entry_id],
     )
-    columns = ["interface_id", "chain_a", "chain_b", "pair_kind", "evidence", "p_biological", *FEATURES]
+    columns = ["interface_id", "chain_a", "chain_b", "pair_kind", "evidence", "p_biological"]
+    columns += dict.fromkeys(FEATURES + MIXED_FEATURES)
     assert_frame_equal(found.select(columns), expected.select(columns), check_dtypes=False, rel_tol=0, abs_tol=1e-6)
     assert found["symmetry_operator"].equals(expected["operator"], check_names=False)
     assert [[each[5:] for each in ids] for ids in found["assembly_ids"]] == expected["assemblies"].to_list()
@@ -50,6 +53,16 @@ def test_every_feature_is_a_column_and_the_classifier_runs_on_them_in_sql(databa
     assert len(rows) == len(database.sql("from interfaces where pair_kind = 'protein-protein'"))
     for column in ("again", "stored"):
         assert rows[column].to_numpy() == pytest.approx(Classifier.load().log_odds(rows), abs=1e-9)
+
+
+def test_so_does_that_for_peptides_and_nucleic_acids(database):
+    assert database.sql("from mixed_features limit 0").columns == ["interface_id", "entry_id", *MIXED_FEATURES]
+    rows = database.sql(
+        "select again.log_odds as again, stored.log_odds as stored from mixed_log_odds('mixed_features') as again "
+        "join interface_scores as stored using (interface_id)"
+    )
+    assert len(rows) == len(database.sql("from interfaces where pair_kind <> 'protein-protein' and area >= 0")) > 5
+    assert rows["again"].to_numpy() == pytest.approx(rows["stored"].to_numpy(), abs=1e-9)
 
 
 def test_evolutionary_rows_change_the_view_as_they_change_classify(sample_db, tmp_path):

@@ -13,6 +13,7 @@ from qsdb.interface.burial import MIN_BURIED, Burial
 from qsdb.interface.classifier import feature_frame
 from qsdb.interface.features import FEATURES
 from qsdb.interface.links import crystal_graph
+from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.interface.survey import survey
 from qsdb.interface.whole import WholeSurvey, survey_whole
 from qsdb.store.rows import Row, graph_row, interface_ids, interface_row, ligand_id
@@ -29,6 +30,8 @@ def measure_entries(entries: Sequence[Entry]) -> dict[str, Any]:
     rows: dict[str, list[Row]] = defaultdict(list)
     keys: list[Row] = []
     features = [np.empty((0, len(FEATURES)), np.float32)]
+    mixed_keys: list[Row] = []
+    mixed = [np.empty((0, len(MIXED_FEATURES)), np.float32)]
     for structure, stored in entries:
         known = [each for each in stored if not is_mixed(each, structure.chains)]
         known_mixed = [each for each in stored if is_mixed(each, structure.chains)]
@@ -40,6 +43,9 @@ def measure_entries(entries: Sequence[Entry]) -> dict[str, Any]:
         own = _keys(structure.entry_id, found)
         keys += own[: len(found.proteins.interfaces)]
         features.append(found.proteins.features)
+        places, matrix = found.mixed_features
+        mixed_keys += (own[k] for k in places)
+        mixed.append(matrix)
         for interfaces, count in ((found.proteins.interfaces, len(known)), (found.mixed.interfaces, len(known_mixed))):
             rows["interface_contacts"] += (
                 interface_row(structure.entry_id, k, interfaces[k], structure.chains)
@@ -47,8 +53,16 @@ def measure_entries(entries: Sequence[Entry]) -> dict[str, Any]:
             )
         for table, more in _rows(structure, found, own).items():
             rows[table] += more
+    return {
+        **rows,
+        "interface_features": _feature_rows(keys, features, FEATURES),
+        "mixed_features": _feature_rows(mixed_keys, mixed, MIXED_FEATURES),
+    }
+
+
+def _feature_rows(keys: list[Row], matrices: list[np.ndarray], names: Sequence[str]) -> pl.DataFrame:
     frame = pl.DataFrame(keys, dict.fromkeys(("interface_id", "entry_id"), pl.String))
-    return {**rows, "interface_features": frame.hstack(feature_frame(np.concatenate(features)))}
+    return frame.hstack(feature_frame(np.concatenate(matrices), names))
 
 
 def _skipped(entry_id: str, reason: str, kind: str) -> Row:

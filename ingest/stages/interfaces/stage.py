@@ -43,7 +43,7 @@ def _measure(entries: list["Entry"]) -> Rows:
 INTERFACES = Stage(
     name="interfaces",
     label="Measuring interfaces",
-    version="7",
+    version="8",
     needs=[INGEST],
     tables=[
         Table("interface_contacts", "entry_id", "interface_id not in (select interface_id from assembly_edges)"),
@@ -52,6 +52,7 @@ INTERFACES = Stage(
         Table("interface_burial", "entry_id"),
         Table("interface_ligands", "entry_id"),
         Table("interface_features", "entry_id"),
+        Table("mixed_features", "entry_id"),
         Table("build.measured", "entry_id"),
         Table("build.lattices", "entry_id"),
     ],

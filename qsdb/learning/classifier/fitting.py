@@ -14,6 +14,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from qsdb.errors import InputError
 from qsdb.interface.classifier import HAS_B_FACTORS, SIGNALS, WEIGHTS_SCHEMA, Classifier
 from qsdb.interface.features import COUNT_THRESHOLDS, MAX_OVERLAP, MODEL_FEATURES, THEMES
+from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.learning.folds import family_folds, splits
 from qsdb.learning.linear import deviations, fit_ranges, probability
 from qsdb.learning.tree_export import tree_table
@@ -38,7 +39,7 @@ def boosting(rows: pl.DataFrame, features: Sequence[str], seed: int) -> HistGrad
         max_iter=min(TREES, len(rows)),
         learning_rate=0.04,
         max_depth=3,
-        max_features=0.12,
+        max_features=min(max(0.12, 6 / len(features)), 1.0),
         max_bins=48,
         min_samples_leaf=int(np.clip(len(rows) // 20, 1, 15)),
         l2_regularization=5,
@@ -65,6 +66,11 @@ def fit_classifier(rows: pl.DataFrame, *, seed: int = 0) -> tuple[Classifier, di
     )
     classifier = Classifier(trees, _fit_weights(rows, held_out, SIGNALS))
     return classifier, {each: replace(classifier, weights=_fit_weights(rows, held_out, [each])) for each in SIGNALS}
+
+
+def fit_mixed_trees(rows: pl.DataFrame, *, seed: int = 0) -> pl.DataFrame:
+    """Those for interfaces of peptides and nucleic acids."""
+    return join_tables(_fit_trees(rows, [name for name in MIXED_FEATURES if name != "overlap"], seed)[0], _rules())
 
 
 def _fit_trees(rows: pl.DataFrame, features: Sequence[str], seed: int) -> tuple[pl.DataFrame, np.ndarray]:

@@ -34,6 +34,18 @@ def needed_interfaces(edges: pl.DataFrame) -> list[str]:
     return sorted(needed)
 
 
+def mixed_rows(interfaces: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Those of some mixed interfaces that their entry's trusted assemblies label, with its `family` and `fold`.
+
+    None is sampled or left out for its size, so that the probabilities are those of real lattices.
+    """
+    entries = rows.drop_nulls("trusted_ids").group_by("entry_id").agg(pl.first("trusted_ids", "family", "fold"))
+    holders = pl.col("assembly_ids")
+    label = holders.list.set_intersection("trusted_ids").list.len() > 0
+    own = interfaces.join(entries, on="entry_id", maintain_order="left").filter(label | (holders.list.len() == 0))
+    return own.with_columns(label=label, weight=1 / pl.len().over("family", "nucleic_acids", "peptides").sqrt())
+
+
 def weigh(rows: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
     """Add `weight`, with which a family counts as the square root of its rows."""
     label, area, is_labelled = pl.col("label"), pl.col("area"), pl.col("is_labelled")

@@ -11,10 +11,11 @@ from sklearn.svm import SVC
 
 from qsdb.interface.classifier import Classifier
 from qsdb.interface.features import COUNT_THRESHOLDS, PAPER_FEATURES
-from qsdb.learning.classifier.fitting import EVIDENCE, as_matrix, fit_classifier, inner_splits
+from qsdb.learning.classifier.fitting import EVIDENCE, as_matrix, fit_classifier, fit_mixed_trees, inner_splits
 from qsdb.learning.folds import splits
 from qsdb.learning.linear import probability
 from qsdb.learning.metrics import binary_metrics, f_scores, matched_weights
+from qsdb.learning.trees import Trees
 
 SELECTED = 32  # of the paper's features, by F-score
 
@@ -44,6 +45,14 @@ def cross_validate(
         parts.append(pl.DataFrame({"row": test} | found | (_paper_models(known, new, seed) if compare else {})))
         classifiers.append(classifier)
     return pl.concat(parts).sort("row").drop("row"), classifiers
+
+
+def cross_validate_mixed(rows: pl.DataFrame, *, seed: int = 0) -> np.ndarray:
+    """The held-out probability of each row of a mixed interface, by its `fold`."""
+    log_odds = np.empty(len(rows))
+    for train, test in splits(rows["fold"].to_numpy()):
+        log_odds[test] = Trees(fit_mixed_trees(rows[train], seed=seed)).predict(rows[test])
+    return probability(log_odds)
 
 
 def rank_features(rows: pl.DataFrame, features: Sequence[str]) -> pl.DataFrame:
