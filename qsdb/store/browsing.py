@@ -40,6 +40,6 @@ def _literal(value: Value) -> str:
     return "null" if value is None else repr(value)
 
 
-def load_classifier(database: Database) -> tuple[pl.DataFrame, pl.DataFrame]:
+def load_classifier(database: Database) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The trees and the weights that judged its interfaces."""
-    return database.sql("from classifier_trees"), database.sql("from classifier_weights")
+    return database.sql("from classifier_trees"), database.sql("from classifier_weights"), database.sql("from mixed_trees")
