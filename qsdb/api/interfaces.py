@@ -1,8 +1,11 @@
 """Classifying interfaces."""
 
 import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,8 +14,10 @@ from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.api.surveys import Paths, as_classifier, listed, measure, read_evidence, survey_input
 from qsdb.errors import InputError
 from qsdb.files import PathLike, structure_files
+from qsdb.ids import printable
 from qsdb.interface.bridges import LigandSites
 from qsdb.interface.classifier import Classifier, feature_frame
+from qsdb.interface.features import FEATURES
 from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.interface.summary import SUMMARIZED, summarize
 from qsdb.interface.survey import assembly_interfaces, check_method
@@ -29,7 +34,19 @@ logger = logging.getLogger("qsdb")
 
 _DETAILS = ("pair_kind", "ligands", "molecule_a", "molecule_b")
 _NAMES = ("source", "interface_id", "chain_a", "chain_b", "auth_chain_a", "auth_chain_b", "operator", "pair_kind")
-_MOLECULES = ("molecule_a", "molecule_b")
+_DESCRIBED = pl.Schema(
+    dict.fromkeys((*_NAMES, "molecule_a", "molecule_b"), pl.String)
+    | dict.fromkeys(("assemblies", "ligands"), pl.List(pl.String))
+)
+
+
+class _Part(NamedTuple):
+    """One input's rows, before they are judged."""
+
+    described: pl.DataFrame
+    measured: pl.DataFrame
+    unjudged: list[str | None]
+    sequences: set[str]
 
 
 def classify(
@@ -50,7 +67,8 @@ def classify(
     file with no header is a crystal structure, whose B-factors may be used; `"other"` that it is none. `script` is a
     .pml or .cxc file that shows the likeliest interface, or the one whose id ends in `interface`, as 3 or "j1".
     A stored entry has its stored evolutionary evidence, unless `msa` is given. An interface of a trace, or of a protein
-    without side chains, gets no probability, and `reasons` says why.
+    without side chains, gets no probability, and `reasons` says why. Among several inputs, one that cannot be used gets
+    one row with its `error`, a column that is otherwise absent.
     """
     check_method(method)
     names = [name for group in sources for source in listed(group) for name in structure_files(source)]
@@ -65,42 +83,84 @@ def classify(
     elif interface is not None:
         raise InputError("--interface chooses what --script shows; give both")
     classifier, evidence = as_classifier(model), read_evidence(msa)
-    descriptions, measurements = [], []
-    unjudged: list[str | None] = []
-    sequences: set[str] = set()
+    examine = partial(_examine, method=method, evidence=evidence)
+    load = partial(load_inputs, db=db, breaks=breaks)
+    if script is None:
+        return _rows(_examine_all(names, load, examine), classifier, evidence, names, features)
+    given = only_input(load(names[0]))
+    log_notes([given])
+    shown, found, sites, kept = examine(given)
+    rows = _rows([shown], classifier, evidence, names, features)
+    _write_script(rows, found, sites, kept, interface, Path(script), overwrite)
+    return rows
+
+
+def _examine_all(names: list[str], load: Callable[[str], list[Input]], examine: Callable[..., tuple]) -> list[_Part]:
+    """Among several, one that cannot be used is a row with its `error`."""
+    parts: list[_Part] = []
+    failures = []
+
+    @contextmanager
+    def reporting(name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            failures.append(error)
+            described = pl.DataFrame({"source": [printable(name)], "error": [printable(str(error))]})
+            parts.append(
+                _Part(described, feature_frame(np.full((1, len(FEATURES)), np.nan, np.float32)), [None], set())
+            )
+
     for name in names:
-        inputs = load_inputs(name, db=db, breaks=breaks)
-        if script is not None:
-            inputs = [only_input(inputs)]
-        log_notes(inputs)
-        for each in inputs:
-            known, holders = assembly_interfaces(each.structure)
-            mixed, mixed_holders = mixed_assembly_interfaces(each.structure)
-            found = survey_input(each, known, mixed, method, is_quiet=each is not inputs[0])
-            holders += [[]] * (len(found.proteins.interfaces) - len(known))
-            holders += mixed_holders + [[]] * (len(found.mixed.interfaces) - len(mixed))
-            kept = _chosen(each, found, holders)
-            sites = LigandSites(each.structure, found.crystal, each.structure.assemblies)
-            descriptions.append(_described(each, found, sites, kept, holders))
-            measurements.append(_with_mixed_rows(each, found, kept, evidence))
-            unjudged += map(found.unjudged.__getitem__, kept)
-            sequences |= {chain.sequence for chain in each.structure.chains if chain.sequence}
-    if evidence:
-        evidence.check(sequences, f"the chains of {', '.join(names[:3])}")
-    measured = pl.concat(measurements, how="diagonal")
-    area = measured.select(pl.col("area").cast(pl.Float64).round(3))
-    described = pl.concat(descriptions)
-    summaries = pl.Series(
-        [summarize(row) for row in measured.select(SUMMARIZED).iter_rows(named=True)], dtype=pl.String
+        with reporting(name):
+            log_notes(inputs := load(name))
+            for each in inputs:
+                with reporting(each.name):
+                    parts.append(examine(each, is_quiet=each is not inputs[0])[0])
+    if len(failures) == len(parts):
+        raise failures[0]
+    return parts
+
+
+def _examine(
+    given: Input, *, method: str | None, evidence: "Evidence | None", is_quiet: bool = False
+) -> tuple[_Part, WholeSurvey, LigandSites, list[int]]:
+    """An input's part of the result; and for a script its survey, its ligands, and which interfaces the rows are."""
+    structure = given.structure
+    known, holders = assembly_interfaces(structure)
+    mixed, mixed_holders = mixed_assembly_interfaces(structure)
+    found = survey_input(given, known, mixed, method, is_quiet=is_quiet)
+    holders += [[]] * (len(found.proteins.interfaces) - len(known))
+    holders += mixed_holders + [[]] * (len(found.mixed.interfaces) - len(mixed))
+    kept = _chosen(given, found, holders)
+    sites = LigandSites(structure, found.crystal, structure.assemblies)
+    part = _Part(
+        _described(given, found, sites, kept, holders),
+        _with_mixed_rows(given, found, kept, evidence),
+        [found.unjudged[k] for k in kept],
+        {chain.sequence for chain in structure.chains if chain.sequence},
     )
-    calls = _withheld(classifier.predict(measured), unjudged)
-    columns = [described.drop(_DETAILS), area, calls]
+    return part, found, sites, kept
+
+
+def _rows(
+    parts: list[_Part], classifier: Classifier, evidence: "Evidence | None", names: list[str], features: bool
+) -> pl.DataFrame:
+    if evidence:
+        evidence.check(set().union(*(each.sequences for each in parts)), f"the chains of {', '.join(names[:3])}")
+    described = pl.concat([pl.DataFrame(schema=_DESCRIBED), *(each.described for each in parts)], how="diagonal")
+    measured = pl.concat((each.measured for each in parts), how="diagonal")
+    errors = described.select("^error$")
+    summaries = pl.Series(map(summarize, measured.select(SUMMARIZED).iter_rows(named=True)), dtype=pl.String)
+    calls = _withheld(classifier.predict(measured), [why for each in parts for why in each.unjudged])
+    if errors.width:
+        calls = calls.select(pl.when(errors["error"].is_null()).then(pl.all()))
+    area = measured.select(pl.col("area").cast(pl.Float64).round(3))
+    columns = [described.drop(*_DETAILS, *errors.columns), area, calls]
     if features:
         columns.append(measured.drop("area"))
-    rows = pl.concat([*columns, described.select(*_DETAILS, summary=summaries)], how="horizontal")
-    if script is not None:
-        _write_script(rows, found, sites, kept, interface, Path(script), overwrite)
-    return rows
+    details = described.select(*_DETAILS, summaries.alias("summary"), *errors.columns)
+    return pl.concat([*columns, details], how="horizontal")
 
 
 def _chosen(given: Input, found: WholeSurvey, holders: list[list[str]]) -> list[int]:
@@ -128,10 +188,7 @@ def _described(
         ligands = [structure.ligands[bridge.ligand].residues[0].name for bridge in sites.bridges(interface)]
         about = found.operator_names[k], found.kinds[k], *(chain.description or None for chain in pair)
         rows.append((given.name, ids[k], *names, *about, holders[k], ligands))
-    schema = dict.fromkeys(_NAMES + _MOLECULES, pl.String) | dict.fromkeys(
-        ("assemblies", "ligands"), pl.List(pl.String)
-    )
-    return pl.DataFrame(rows, pl.Schema(schema), orient="row")
+    return pl.DataFrame(rows, _DESCRIBED, orient="row")
 
 
 def _with_mixed_rows(given: Input, found: WholeSurvey, kept: list[int], evidence: "Evidence | None") -> pl.DataFrame:
@@ -172,7 +229,8 @@ def _write_script(
         row = endings.index(ending)
     elif rows["p_biological"][0] is None and not (rows["p_biological"] > 0.5).any():
         row = 0  # the largest, which is not judged, beside mere crystal contacts
-    else:
-        row = rows["p_biological"].arg_max() or 0
+    else:  # of the biological ones, those with more proteins come first: nobody wants to see a duplex's own
+        chance, proteins = pl.col("p_biological"), pl.col("pair_kind").str.count_matches("protein")
+        row = rows.select((chance + (chance > 0.5) * proteins).arg_max()).item() or 0
     write_script(found, sites, kept[row], script, overwrite=overwrite)
     logger.info("Wrote %s, which shows %s", script, rows["interface_id"][row])

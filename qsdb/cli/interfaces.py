@@ -69,7 +69,7 @@ def classify(
         overwrite=overwrite,
         db=db,
     )
-    has_same_ids = all((rows[f"auth_chain_{side}"] == rows[f"chain_{side}"]).all() for side in "ab")
+    has_same_ids = all(rows[f"auth_chain_{side}"].equals(rows[f"chain_{side}"]) for side in "ab")
     if format is Format.table and has_same_ids:  # columns that say nothing new would only make it wrap
         rows = rows.drop("auth_chain_a", "auth_chain_b")
     if format is Format.table and not rows["ligands"].list.len().sum():
@@ -77,6 +77,9 @@ def classify(
     if format is Format.table and rows["molecule_a"].equals(rows["molecule_b"]):
         rows = rows.drop("molecule_b")
     print_rows(rows, format)
+    if "error" in rows:
+        errors = rows["error"].drop_nulls()
+        raise qsdb.InputError(f"{len(errors)} of the inputs could not be classified; the first: {errors[0]}")
 
 
 def assemble(

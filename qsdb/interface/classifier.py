@@ -40,7 +40,7 @@ class Classifier:
 
     trees: pl.DataFrame
     weights: pl.DataFrame
-    mixed_trees: pl.DataFrame = field(default_factory=lambda: _shipped().mixed_trees)  # for peptides and nucleic acids
+    mixed_trees: pl.DataFrame = field(default_factory=lambda: _read_trees(SHIPPED_MODEL / MIXED_FILE, SCHEMA))
 
     @classmethod
     def load(cls, folder: PathLike | None = None) -> "Classifier":

@@ -42,4 +42,8 @@ def _literal(value: Value) -> str:
 
 def load_classifier(database: Database) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The trees and the weights that judged its interfaces."""
-    return database.sql("from classifier_trees"), database.sql("from classifier_weights"), database.sql("from mixed_trees")
+    return (
+        database.sql("from classifier_trees"),
+        database.sql("from classifier_weights"),
+        database.sql("from mixed_trees"),
+    )

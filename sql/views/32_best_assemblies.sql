@@ -1,33 +1,29 @@
+-- Every table is joined once on entry_id, so that a filter on it reaches them all.
 create or replace view best_assemblies as
 with deposited as (
-    select entry_id, arg_min(assembly_id, (chain_count = 0, not is_author, assembly_index)) as assembly_id
+    select entry_id, arg_min(assembly_id, (chain_count = 0, not is_author, assembly_index)) as first_id
     from assemblies
-    anti join judging.crystal_verdicts using (entry_id)
     group by entry_id
-),
-chosen as (
-    from judging.crystal_verdicts
-    union all by name
-    select
-        entry_id,
-        assembly_id,
-        case when assembly_id is null then 'it has no assembly' else 'as deposited, with no lattice to judge it by' end
-            as reason
-    from entries
-    anti join judging.crystal_verdicts using (entry_id)
-    left join deposited using (entry_id)
 )
 select
-    entry_id,
-    assembly_id,
-    coalesce(assemblies.stoichiometry, chosen.stoichiometry) as stoichiometry,
+    entries.entry_id,
+    assemblies.assembly_id,
+    coalesce(assemblies.stoichiometry, verdicts.stoichiometry) as stoichiometry,
     confidence,
-    reason,
-    coalesce(assemblies.chain_count, chosen.chain_count) as chain_count,
+    case
+        when reason is not null then reason
+        when first_id is null then 'it has no assembly'
+        else 'as deposited, with no lattice to judge it by'
+    end as reason,
+    coalesce(assemblies.chain_count, verdicts.chain_count) as chain_count,
     composition,
     interface_ids
-from chosen
-left join assemblies using (entry_id, assembly_id);
+from entries
+left join judging.crystal_verdicts as verdicts on verdicts.entry_id = entries.entry_id
+left join deposited on deposited.entry_id = entries.entry_id
+left join assemblies
+    on assemblies.entry_id = entries.entry_id
+    and assemblies.assembly_id = case when verdicts.entry_id is null then first_id else verdicts.assembly_id end;
 
 comment on view best_assemblies is 'One row per entry: the assembly to trust, by its lattice, its deposited records, other crystal forms and homologues.';
 comment on column best_assemblies.entry_id is 'The entry.';

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import gemmi
 import numpy as np
@@ -124,3 +125,16 @@ def test_bad_requests(sample_file, tmp_path):
         with pytest.raises(InputError, match=message):
             qsdb.classify(sources, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_classified(cli, sample_file, tmp_path):
+    (tmp_path / "0.cif").write_text("no structure")
+    good = shutil.copy(sample_file("1hvr"), tmp_path)
+    rows = qsdb.classify(tmp_path, features=True)
+    bad = {name: value for name, value in rows.row(0, named=True).items() if value is not None}
+    assert list(bad) == ["source", "error"] and "0.cif" in bad["error"]
+    assert rows[1:].drop("error").equals(qsdb.classify(good, features=True))
+    run = cli("classify", tmp_path)
+    assert "1hvr-i1" in run.out and "1 of the inputs could not be classified" in run.err
+    with pytest.raises(InputError, match="0.cif"):
+        qsdb.classify(tmp_path / "0.cif")

@@ -97,9 +97,10 @@ def test_a_user_trains_a_model_and_classifies_with_it(cli, labels, sample_file, 
     assert (tmp_path / "roc.png").read_bytes().startswith(b"\x89PNG")
     predictions = pl.read_csv(tmp_path / "predictions.tsv", separator="\t")
     assert predictions.group_by("family").agg(pl.col("fold").n_unique())["fold"].max() == 1
-    rows = qsdb.classify(sample_file("4e43"), model=tmp_path)
+    rows = qsdb.classify(sample_file("4e43"), model=tmp_path).filter(pair_kind="protein-protein")
     assert rows["p_biological"].arg_max() == 0
     assert not Classifier.load(tmp_path).trees.equals(Classifier.load().trees)
+    assert Classifier.load(tmp_path).mixed_trees.equals(Classifier.load().mixed_trees)
     assert "exists" in cli(*command).err
 
 
