@@ -19,19 +19,21 @@ def weight(distance):
     return np.exp(-2 * (np.maximum(distance - 5, 0) / 4.28) ** 2)
 
 
-def brute_force(small, large):
-    """Equation 6 under every mapping: the best qs_global."""
+def brute_force(small, large, mappings=None):
+    """Equation 6 under every mapping, or those given: the best qs_global."""
     length = max(chain.positions[-1] for chain in (*small, *large)) + 1
     first, second = distances(small, length), distances(large, length)
     total = sum(weight(d[i, j]).sum() for d in (first, second) for i, j in combinations(range(len(d)), 2))
-    mappings = np.array(list(permutations(range(len(large)), len(small))))
+    mappings = np.array(mappings or list(permutations(range(len(large)), len(small))))
     is_alike = np.array([[(a.sequence, a.nucleotides) == (b.sequence, b.nucleotides) for b in large] for a in small])
     numerators, denominators = np.zeros(len(mappings)), np.full(len(mappings), total)
     for i, j in combinations(range(len(small)), 2):
-        a, b = np.broadcast_arrays(first[i, j], second)
-        is_shared = np.isfinite(a + b) & np.outer(is_alike[i], is_alike[j])[:, :, None, None]
+        pairs, which = np.unique(mappings[:, i] * len(large) + mappings[:, j], return_inverse=True)
+        x, y = divmod(pairs, len(large))
+        a, b = np.broadcast_arrays(first[i, j], second[x, y])
+        is_shared = np.isfinite(a + b) & (is_alike[i, x] & is_alike[j, y])[:, None, None]
         a, b = np.where(is_shared, a, 99), np.where(is_shared, b, 99)
         nearer = weight(np.minimum(a, b))
-        numerators += (nearer * (1 - abs(a - b) / 12)).sum(axis=(2, 3))[mappings[:, i], mappings[:, j]]
-        denominators += (nearer - weight(a) - weight(b)).sum(axis=(2, 3))[mappings[:, i], mappings[:, j]]
+        numerators += (nearer * (1 - abs(a - b) / 12)).sum(axis=(1, 2))[which]
+        denominators += (nearer - weight(a) - weight(b)).sum(axis=(1, 2))[which]
     return (numerators / denominators).max()

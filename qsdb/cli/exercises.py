@@ -12,7 +12,7 @@ import numpy as np
 
 import qsdb
 from qsdb.scoring.graph import Graph, Member
-from qsdb.scoring.qs import chains_without_partner, score_against
+from qsdb.scoring.qs import score_against
 from qsdb.sequence.alphabet import LETTERS
 from qsdb.structure.contacts import Interface
 from qsdb.structure.model import IDENTITY
@@ -25,12 +25,12 @@ def _file(entry_id: str) -> Path:
     return next(_SAMPLE.glob(f"{entry_id}.*.gz"))
 
 
-def _string(size: int, *, is_helical: bool = False) -> Graph:
+def _string(size: int, *, sequence: str = _PROTEASE, is_helical: bool = False) -> Graph:
     """Copies of a chain in a row. It is made without reading a file, which another process is busy compiling."""
-    positions = np.arange(len(_PROTEASE), dtype=np.uint16)
+    positions = np.arange(len(sequence), dtype=np.uint16)
     copies = np.arange(size, dtype=np.int32)
     return Graph(
-        members={0: Member(_PROTEASE, positions)},
+        members={0: Member(sequence, positions)},
         interfaces={0: Interface(0, 0, IDENTITY, positions, positions, positions)},
         copies=0 * copies,
         types=0 * copies,
@@ -43,12 +43,11 @@ def _string(size: int, *, is_helical: bool = False) -> Graph:
 
 def small_scores() -> None:
     score_against(_string(2), [_string(3)])
+    score_against(_string(2), [_string(3, sequence=_PROTEASE[1:])])
 
 
 def large_scores() -> None:
     score_against(_string(10), [_string(12)])
-    score_against(_string(2), [_string(3)], mapping={"0": "0"})
-    chains_without_partner(_string(2), _string(3))
     score_against(_string(10, is_helical=True), [_string(12, is_helical=True)])
 
 

@@ -4,121 +4,135 @@ import numpy as np
 
 from qsdb.components import components
 from qsdb.kernels import kernel
-from qsdb.scoring.growth import grow_mapping, refine_by_swaps
-from qsdb.scoring.mapping import BOUNDED_CHAINS, best_mapping, branch_and_bound, place_idle
-from qsdb.scoring.problem import Network, Problem, inverted, pairable_copies, shared_sums, table_cell
+from qsdb.scoring.finishing import settle_mappings
+from qsdb.scoring.growth import grow_mappings
+from qsdb.scoring.mapping import BOUNDED_CHAINS, find_mappings, search_mappings
+from qsdb.scoring.packed import Packed
+from qsdb.scoring.problem import Problems, pairable_copies
 
 MIN_LIKENESS = 0.2  # QS-score of two interfaces, from which both filaments have that kind
 FIRM_SHARE = 0.002  # of the heaviest edge's weight; a lighter edge holds nothing together
 MIN_STRAND = 3  # copies
 
 _PERFECT = 0.9999  # what the rounding of coordinates leaves of a score of 1
+_ONLY = np.zeros(1, np.int64)  # the number of the one problem
 
 
-def map_filaments(problem: Problem) -> tuple[Problem, np.ndarray]:
-    """The problem without the weight that differs by length alone, and the mapping that maximises its score."""
-    pairable = pairable_copies(problem)
-    likeness = _likeness_if_comparable(problem, pairable)
-    if likeness is None:
-        return problem, best_mapping(problem)[0]
-    mapping = _search(problem, likeness, pairable)
-    return _trimmed(problem, mapping, pairable), mapping
+class _Filament:
+    """One side of a problem, with each of its edges seen from both ends."""
+
+    def __init__(self, packed: Packed, number: int, is_pairable: np.ndarray) -> None:
+        graph = packed.graphs[number]
+        copies = packed.copies[graph["copy_start"] : graph["copy_stop"]]
+        self.is_pairable = is_pairable
+        self.weight = graph["weight"]
+        self.interfaces = packed.interfaces[graph["interface_start"] : graph["interface_stop"]]
+        self.links = packed.links[2 * graph["edge_start"] : 2 * graph["edge_stop"]]
+        self.owners = np.arange(len(copies)).repeat(copies["link_stop"] - copies["link_start"])
+        self.neighbours = self.links["neighbour"].astype(np.int64)
+
+    def weight_among(self, is_counted: np.ndarray) -> float:
+        """The weight of the edges whose two copies both count."""
+        return self.links["weight"] @ (is_counted[self.owners] & is_counted[self.neighbours]) / 2
+
+    def count_strands(self, likeness: np.ndarray) -> int | None:
+        """The pieces that are held together by interfaces that the other filament also has, by their best `likeness`.
+
+        None if two of them touch firmly, for then the filaments differ in how they pack, which is no matter of length.
+        """
+        ends, weights = np.column_stack([self.owners, self.neighbours]), self.links["weight"]
+        strands = components(ends[likeness[self.links["interface"]] >= MIN_LIKENESS], len(self.is_pairable))
+        is_firm = weights >= FIRM_SHARE * weights.max(initial=0)
+        is_between = strands[self.owners] != strands[self.neighbours]
+        if (is_firm & is_between & self.is_pairable[self.owners] & self.is_pairable[self.neighbours]).any():
+            return None
+        return int(np.count_nonzero(np.bincount(strands) >= MIN_STRAND))
 
 
-def without_surplus(problem: Problem, mapping: np.ndarray) -> Problem:
-    """The problem that `map_filaments` gives, for a mapping that is already chosen."""
-    pairable = pairable_copies(problem)
-    return problem if _likeness_if_comparable(problem, pairable) is None else _trimmed(problem, mapping, pairable)
+class FilamentPair:
+    """One problem of two filaments of different lengths."""
+
+    def __init__(self, packed: Packed, problem: Problems) -> None:
+        self.problem = problem
+        self.row = problem.rows[0]
+        in_a, in_b = pairable_copies(problem)
+        self.a, self.b = _Filament(packed, self.row["a"], in_a), _Filament(packed, self.row["b"], in_b)
+        self.guide, *best = _compare(problem.spans, problem.cells, self.a.interfaces, self.b.interfaces)
+        strands_a, strands_b = map(_Filament.count_strands, (self.a, self.b), best)
+        self.is_built_alike = strands_a is not None and strands_a == strands_b
+
+    def map(self) -> None:
+        """Settle on the mapping that maximises the score, less the weight that differs by length alone."""
+        if self.is_built_alike:
+            self.problem.mappings[:] = self._search()
+        else:
+            find_mappings(self.problem)
+        settle_mappings(self.problem, True)
+        self.trim()
+
+    def trim(self) -> None:
+        """Leave out the edges of the copies that could pair, and that the mapping leaves over."""
+        if self.is_built_alike:
+            self.row["weight"] = self._trimmed_weight(self.problem.mappings)
+
+    def _trimmed_weight(self, mapping: np.ndarray) -> float:
+        weight = self.a.weight_among((mapping >= 0) | ~self.a.is_pairable)
+        return weight + self.b.weight_among(self._is_taken(mapping) | ~self.b.is_pairable)
+
+    def _is_taken(self, mapping: np.ndarray) -> np.ndarray:
+        is_taken = np.zeros(len(self.b.is_pairable) + 1, np.bool_)
+        is_taken[mapping] = True
+        return is_taken[:-1]
+
+    def _search(self) -> np.ndarray:
+        trial = self._trial(is_piece=True)
+        grow_mappings(trial._replace(cells=self.guide), _ONLY, 0.0)
+        best, score = trial, self._settle(trial)
+        if score >= _PERFECT:
+            return best.mappings
+        trial = self._trial(is_piece=False)
+        grow_mappings(trial, _ONLY, 0.0)
+        if (plain := self._settle(trial)) > score:
+            best, score = trial, plain
+        if len(best.mappings) > BOUNDED_CHAINS:
+            return best.mappings
+        trial = self._trial(is_piece=True)
+        trial.mappings[:] = best.mappings
+        trial.rows["gain"] = best.rows["gain"]
+        trial.rows["common"] = best.rows["common"] - self.b.weight_among(self._is_taken(best.mappings))
+        search_mappings(trial, _ONLY)
+        return trial.mappings if self._settle(trial) > score else best.mappings
+
+    def _trial(self, *, is_piece: bool) -> Problems:
+        """A copy of the problem, with nothing mapped."""
+        rows = self.problem.rows.copy()
+        if is_piece:
+            rows["is_piece"], rows["weight"] = True, self.a.weight
+        return self.problem._replace(rows=rows, mappings=self.problem.mappings.copy())
+
+    def _settle(self, trial: Problems) -> float:
+        """And give the corrected score."""
+        settle_mappings(trial, True)
+        gain, common = trial.rows["gain"][0], trial.rows["common"][0]
+        return gain and gain / (self._trimmed_weight(trial.mappings) - common)
 
 
-def _likeness_if_comparable(problem: Problem, pairable: tuple[np.ndarray, np.ndarray]) -> np.ndarray | None:
-    """The table of `_likeness`; None if the two are equally long, or are built differently."""
-    if len(problem.a.copies) == len(problem.b.copies):
-        return None
-    likeness, *best = _likeness(problem)
-    strands_a, strands_b = map(_count_strands, (problem.a, problem.b), pairable, best)
-    return likeness if strands_a is not None and strands_a == strands_b else None
+@kernel
+def _compare(
+    spans: np.ndarray, cells: np.ndarray, in_a: np.ndarray, in_b: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cells to guide the search; and for each interface of a, and of b, its best QS-score with one of the other's.
 
-
-def _trimmed(problem: Problem, mapping: np.ndarray, pairable: tuple[np.ndarray, np.ndarray]) -> Problem:
-    """The problem without the edges of the copies that could pair, and that a mapping leaves over."""
-    weight = _weight_among(problem.a, (mapping >= 0) | ~pairable[0])
-    weight += _weight_among(problem.b, (inverted(mapping, len(problem.b.copies)) >= 0) | ~pairable[1])
-    return problem._replace(weight=weight)
-
-
-def _search(problem: Problem, likeness: np.ndarray, pairable: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    def score(mapping: np.ndarray) -> float:
-        gain, common = shared_sums(problem, mapping)
-        return gain and gain / (_trimmed(problem, mapping, pairable).weight - common)
-
-    def grown(guide: Problem) -> np.ndarray:
-        mapping, gain, common = grow_mapping(guide, 0.0)
-        refine_by_swaps(guide, mapping, gain, common)
-        place_idle(problem, mapping)
-        return mapping
-
-    # The plain gain is highest where weak edges lie on strong ones. This guide is highest where like lies on like.
-    piece = problem._replace(weight=_weight_among(problem.a, np.ones(len(problem.a.copies), np.bool_)), is_piece=True)
-    best = grown(piece._replace(gains=problem.commons * likeness, commons=np.zeros(len(likeness))))
-    if score(best) >= _PERFECT:
-        return best
-    best = max(best, grown(problem), key=score)
-    if len(best) > BOUNDED_CHAINS:
-        return best
-    gain, common = shared_sums(problem, best)
-    common -= _weight_among(problem.b, inverted(best, len(problem.b.copies)) >= 0)
-    searched = branch_and_bound(piece, best.copy(), gain, common)[0]
-    place_idle(problem, searched)
-    return max(best, searched, key=score)
-
-
-def _count_strands(network: Network, is_pairable: np.ndarray, likeness: np.ndarray) -> int | None:
-    """The pieces that are held together by interfaces that the other filament also has.
-
-    None if two of them touch firmly, for then the filaments differ in how they pack, which is no matter of length.
+    The plain gain is highest where weak edges lie on strong ones. The guide's is highest where like lies on like.
     """
-    starts, stops = network.copies["link_start"], network.copies["link_stop"]
-    links = network.links[starts[0] : stops[-1]]
-    ends = np.column_stack([np.repeat(np.arange(len(starts)), stops - starts), links["neighbour"]])
-    strands = components(ends[likeness[links["oriented"] >> 1] >= MIN_LIKENESS], len(starts))
-    is_firm = links["weight"] >= FIRM_SHARE * links["weight"].max(initial=0)
-    first, second = ends[is_firm & is_pairable[ends].all(axis=1)].T
-    if (strands[first] != strands[second]).any():
-        return None
-    return int(np.count_nonzero(np.bincount(strands) >= MIN_STRAND))
-
-
-@kernel
-def _likeness(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The QS-score of the two interfaces of each cell of the table; and the best of each of a's, and of b's."""
-    weights_a, weights_b = _interface_weights(problem.a), _interface_weights(problem.b)
-    likeness = np.zeros(len(problem.gains))
-    best_a, best_b = np.zeros(len(weights_a)), np.zeros(len(weights_b))
-    for i in range(len(weights_a)):
-        for oriented in range(2 * len(weights_b)):
-            j = oriented >> 1
-            cell = table_cell(problem, 2 * i, oriented)
-            likeness[cell] = problem.gains[cell] / (weights_a[i] + weights_b[j] - problem.commons[cell])
-            best_a[i] = max(best_a[i], likeness[cell])
-            best_b[j] = max(best_b[j], likeness[cell])
-    return likeness, best_a, best_b
-
-
-@kernel
-def _interface_weights(network: Network) -> np.ndarray:
-    weights = np.zeros(network.interface_count)
-    for link in network.links[network.copies[0].link_start : network.copies[-1].link_stop]:
-        weights[link.oriented >> 1] = link.weight
-    return weights
-
-
-@kernel
-def _weight_among(network: Network, is_counted: np.ndarray) -> float:
-    """The weight of the edges whose two copies both count."""
-    weight = 0.0
-    for k, copy in enumerate(network.copies):
-        for link in network.links[copy.link_start : copy.link_stop]:
-            if is_counted[k] and is_counted[link.neighbour]:
-                weight += link.weight / 2
-    return weight
+    guide = np.empty_like(cells)
+    guide[0] = cells[0]
+    best_a, best_b = np.zeros(len(in_a)), np.zeros(len(in_b))
+    for k in range(len(spans)):
+        i = k // 2
+        for j in range(spans[k].start, spans[k].stop):
+            place = spans[k].cell_start + j - spans[k].start
+            likeness = cells[place].gain / (in_a[i].weight + in_b[j].weight - cells[place].common)
+            guide[place].gain, guide[place].common = cells[place].common * likeness, 0
+            best_a[i], best_b[j] = max(best_a[i], likeness), max(best_b[j], likeness)
+    return guide, best_a, best_b

@@ -3,8 +3,9 @@
 import numpy as np
 
 from qsdb.kernels import kernel
-from qsdb.scoring.growth import grow_mapping, refine_by_swaps
-from qsdb.scoring.problem import Network, Problem, add_offers, shared_at, table_cell, taken_weight
+from qsdb.scoring.growth import grow_mappings
+from qsdb.scoring.packed import Row, row_type
+from qsdb.scoring.problem import Problems, add_offers, parts, taken_weight, unmapped
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
 BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
@@ -12,170 +13,147 @@ SEARCH_STEPS = 20_000
 
 _STRICTNESS = (0.0, 0.5)  # the second finds assemblies that are made of the same parts, put together differently
 _PLAINLY_ALIKE = 0.8
-_RULED_OUT = -1.0  # in place of a partner's gain
+
+_PLACEMENT = row_type(depth=np.int64, partner=np.int64, gain=np.float64, common=np.float64)
 
 
-@kernel
-def best_mapping(problem: Problem) -> tuple[np.ndarray, float, float]:
-    """The mapping, its gain and its common weight."""
-    mapping = np.full(len(problem.a.copies), -1)
-    gain = common = 0.0
+def find_mappings(problems: Problems) -> None:
+    """Give each problem its mapping, gain and common weight."""
+    rows = problems.rows
+    sizes = problems.graphs["copy_stop"] - problems.graphs["copy_start"]
+    numbers = np.arange(len(rows))
     for strictness in _STRICTNESS:
-        if len(problem.b.copies) > EXHAUSTIVE_CHAINS:
-            grown, grown_gain, grown_common = grow_mapping(problem, strictness)
-            grown_gain, grown_common = refine_by_swaps(problem, grown, grown_gain, grown_common)
-            if grown_gain * (problem.weight - common) > gain * (problem.weight - grown_common):
-                mapping, gain, common = grown, grown_gain, grown_common
-        is_proven = False
-        if len(mapping) <= BOUNDED_CHAINS:
-            mapping, gain, common, is_proven = branch_and_bound(problem, mapping, gain, common)
-        if is_proven or gain > _PLAINLY_ALIKE * (problem.weight - common):
-            break
-    place_idle(problem, mapping)
-    return mapping, gain, common
+        if len(large := numbers[sizes[rows["b"][numbers]] > EXHAUSTIVE_CHAINS]):
+            grow_mappings(problems, large, strictness)
+        if len(small := numbers[sizes[rows["a"][numbers]] <= BOUNDED_CHAINS]):
+            search_mappings(problems, small)
+        if not len(large):
+            return
+        is_open = ~rows["is_proven"] & (rows["gain"] <= _PLAINLY_ALIKE * (rows["weight"] - rows["common"]))
+        if not len(numbers := is_open.nonzero()[0]):
+            return
 
 
 @kernel
-def branch_and_bound(
-    problem: Problem, best: np.ndarray, best_gain: float, best_common: float
-) -> tuple[np.ndarray, float, float, bool]:
-    """A mapping that beats `best`, or else `best`; its two sums; and whether the search ran to its end.
+def search_mappings(problems: Problems, numbers: np.ndarray) -> None:
+    """Improve on the mappings of those problems by branch and bound."""
+    for k in range(len(numbers)):
+        a, b, spans, pairing, mapping = parts(problems, numbers[k])
+        _branch_and_bound(problems.rows[numbers[k]], a, b, problems.links, spans, problems.cells, pairing, mapping)
 
-    Copy k is placed at depth k, on the most promising partner first.
-    """
-    a, b = problem.a, problem.b
-    size, width = len(a.copies), len(b.copies)
+
+@kernel
+def _branch_and_bound(
+    row: Row,
+    a: np.ndarray,
+    b: np.ndarray,
+    links: np.ndarray,
+    spans: np.ndarray,
+    cells: np.ndarray,
+    pairing: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    """Copy k is placed at depth k, on the most promising partner first. Partner `len(b)` stands for none."""
+    size, width = len(a), len(b)
     is_small = width <= EXHAUSTIVE_CHAINS
-    is_symmetric = not (is_small or problem.is_piece)  # the first copy then tries one of each kind of partner
-    gains_ahead, commons_ahead = _ceilings(problem)
-    may_idle = _may_idle(problem)
-    gains_so_far, commons_so_far = np.zeros(size), np.zeros(size)
-    # What each partner would add at each depth. The last column stands for no partner.
-    all_gains, all_commons = np.zeros((size, width + 1)), np.zeros((size, width + 1))
+    is_symmetric = not (is_small or row.is_piece)  # the first copy then tries one of each kind of partner
+    gains_ahead, commons_ahead = _ceilings(a, links, spans, cells, row.is_piece)
+    may_idle = _may_idle(a, b, pairing)
+    # A stack of the placements that wait their turn, with the two sums that each would bring the mapping to.
+    waiting = np.empty(size * (width + 1), _PLACEMENT)
+    gains, commons = np.zeros(width + 1), np.zeros(width + 1)
     partners = np.empty(width, np.int64)
-    mapping = np.full(size, -1)
+    mapping = unmapped(size)
     is_taken = np.zeros(width + 1, np.bool_)
-    best_score = best_gain and best_gain / (problem.weight - best_common)
+    bar = row.gain and row.gain / (row.weight - row.common)
     steps = 2**62 if is_small else SEARCH_STEPS
-    depth = 0
-    is_fresh = True
-    while depth >= 0 and steps:
-        steps -= 1
-        gains, commons = all_gains[depth], all_commons[depth]
-        if is_fresh:
-            is_fresh = False
-            form = a.copies[depth].form
-            for partner in range(width + 1):
-                gains[partner] = commons[partner] = 0
-            add_offers(problem, mapping, depth, gains, commons, partners)
-            for partner in range(width):
-                is_repeat = is_symmetric and not depth and b.copies[partner].first_alike != partner
-                if is_repeat or is_taken[partner] or not problem.may_pair[form, b.copies[partner].form]:
-                    gains[partner] = _RULED_OUT
-                elif problem.is_piece:
-                    commons[partner] -= taken_weight(b, partner, is_taken)
-            if not may_idle[form]:
-                gains[width] = _RULED_OUT
-        is_taken[mapping[depth]] = False
-        mapping[depth] = -1
-        chosen = 0
-        for partner in range(width + 1):
-            if gains[partner] > gains[chosen]:
-                chosen = partner
-        if gains[chosen] == _RULED_OUT:
-            depth -= 1
-            continue
-        gain = gains_so_far[depth] + gains[chosen]
-        common = commons_so_far[depth] + commons[chosen]
-        gains[chosen] = _RULED_OUT
-        if gain + gains_ahead[depth + 1] <= best_score * (problem.weight - common - commons_ahead[depth + 1]) + 1e-9:
-            continue
-        mapping[depth] = chosen if chosen < width else -1
-        is_taken[chosen] = True
-        if depth == size - 1:
-            best, best_gain, best_common = mapping.copy(), gain, common
-            best_score = gain / (problem.weight - common)
+    depth = count = np.int64(0)
+    gain = common = 0.0
+    while steps > 0:
+        if depth == size:
+            row.gain, row.common = gain, common
+            bar = gain / (row.weight - common)
+            for copy in range(size):
+                best[copy] = mapping[copy]
         else:
-            depth += 1
-            is_fresh = True
-            gains_so_far[depth], commons_so_far[depth] = gain, common
-    return best, best_gain, best_common, depth < 0
+            form = a[depth].form
+            add_offers(a[depth], b, links, spans, cells, mapping, gains, commons, partners)
+            bottom = count
+            for partner in range(width, -1, -1):
+                new_gain, new_common = gain + gains[partner], common + commons[partner]
+                gains[partner] = commons[partner] = 0
+                if partner == width:
+                    is_allowed = may_idle[form]
+                else:
+                    is_repeat = is_symmetric and not depth and b[partner].first_alike != partner
+                    is_allowed = not (is_taken[partner] or is_repeat) and pairing[form, b[partner].form] >= 0
+                    if is_allowed and row.is_piece:
+                        new_common -= taken_weight(b[partner], links, is_taken)
+                if not is_allowed:
+                    continue
+                steps -= 1
+                ahead = depth + 1
+                if new_gain + gains_ahead[ahead] - 1e-9 > bar * (row.weight - new_common - commons_ahead[ahead]):
+                    k = count
+                    while k > bottom and waiting[k - 1].gain > new_gain:
+                        waiting[k] = waiting[k - 1]
+                        k -= 1
+                    placement = waiting[k]
+                    placement.depth, placement.partner = depth, partner
+                    placement.gain, placement.common = new_gain, new_common
+                    count += 1
+        while True:
+            if not count:
+                row.is_proven = True
+                return
+            count -= 1
+            placement = waiting[count]
+            gain, common = placement.gain, placement.common
+            ahead = placement.depth + 1
+            if gain + gains_ahead[ahead] - 1e-9 > bar * (row.weight - common - commons_ahead[ahead]):
+                break
+        for copy in range(placement.depth, depth):
+            is_taken[mapping[copy]] = False
+            mapping[copy] = -1
+        mapping[placement.depth] = placement.partner if placement.partner < width else -1
+        is_taken[placement.partner] = True
+        depth = ahead
 
 
 @kernel
-def _ceilings(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+def _ceilings(
+    a: np.ndarray, links: np.ndarray, spans: np.ndarray, cells: np.ndarray, is_piece: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """For each depth, the most that the copies from there on can add to the gain, and to the common weight."""
-    a = problem.a
-    most_gain, most_common = np.zeros(a.interface_count), np.zeros(a.interface_count)
-    for i in range(a.interface_count):
-        for oriented in range(2 * problem.b.interface_count):
-            cell = table_cell(problem, 2 * i, oriented)
-            most_gain[i] = max(most_gain[i], problem.gains[cell])
-            if not problem.is_piece:  # where an edge brings at least as much weight as it has in common
-                most_common[i] = max(most_common[i], problem.commons[cell])
-    gains, commons = np.zeros(len(a.copies) + 1), np.zeros(len(a.copies) + 1)
-    for copy in range(len(a.copies) - 1, -1, -1):
+    most_gain, most_common = np.zeros(len(spans) // 2), np.zeros(len(spans) // 2)
+    for k in range(len(spans)):
+        for place in range(spans[k].stop - spans[k].start):
+            cell = cells[spans[k].cell_start + place]
+            most_gain[k >> 1] = max(most_gain[k >> 1], cell.gain)
+            if not is_piece:  # where an edge brings at least as much weight as it has in common
+                most_common[k >> 1] = max(most_common[k >> 1], cell.common)
+    gains, commons = np.zeros(len(a) + 1), np.zeros(len(a) + 1)
+    for copy in range(len(a) - 1, -1, -1):
         gains[copy], commons[copy] = gains[copy + 1], commons[copy + 1]
-        for i in range(a.copies[copy].link_start, a.copies[copy].link_stop):
-            if a.links[i].neighbour < copy:
-                gains[copy] += most_gain[a.links[i].oriented >> 1]
-                commons[copy] += most_common[a.links[i].oriented >> 1]
+        for i in range(a[copy].link_start, a[copy].link_stop):
+            if links[i].neighbour < copy:
+                gains[copy] += most_gain[links[i].interface]
+                commons[copy] += most_common[links[i].interface]
     return gains, commons
 
 
 @kernel
-def _may_idle(problem: Problem) -> np.ndarray:
-    """For each form of the first assembly, whether its copies can be left with no partner."""
-    may_pair = problem.may_pair
-    may_idle = np.zeros(len(may_pair), np.bool_)
-    for form in range(len(may_pair)):
+def _may_idle(a: np.ndarray, b: np.ndarray, pairing: np.ndarray) -> np.ndarray:
+    """For each form of a, whether its copies can be left with no partner."""
+    may_idle = np.zeros(len(pairing), np.bool_)
+    for form in range(len(pairing)):
         choices = rivals = 0
-        for partner in problem.b.copies:
-            choices += may_pair[form, partner.form]
-        for copy in problem.a.copies:
+        for partner in range(len(b)):
+            choices += pairing[form, b[partner].form] >= 0
+        for copy in range(len(a)):
             is_rival = False
-            for target in range(may_pair.shape[1]):
-                is_rival |= may_pair[form, target] and may_pair[copy.form, target]
+            for target in range(pairing.shape[1]):
+                is_rival |= (pairing[form, target] | pairing[a[copy].form, target]) >= 0
             rivals += is_rival
         may_idle[form] = rivals > choices or rivals == 0
     return may_idle
-
-
-@kernel
-def place_idle(problem: Problem, mapping: np.ndarray) -> None:
-    """Give partners to the copies that share nothing, wherever they add the least unshared contacts.
-
-    Any place gives them the same qs_global; this rule keeps qs_best from depending on the order of chains.
-    """
-    a, b = problem.a, problem.b
-    idle = 0
-    for copy in range(len(mapping)):
-        gain, _ = shared_at(problem, mapping, copy, mapping[copy])
-        if gain == 0:
-            mapping[copy] = -1
-            idle += 1
-    if not idle:
-        return
-    ties_a, ties_b = np.zeros(len(a.copies)), np.zeros(len(b.copies))  # contacts with mapped copies; inf once mapped
-    for copy in range(len(mapping)):
-        if mapping[copy] >= 0:
-            _tie(a, ties_a, copy)
-            _tie(b, ties_b, mapping[copy])
-    for _ in range(idle):
-        copy = int(ties_a.argmin())
-        least = np.inf
-        for option in range(len(ties_b)):
-            if ties_b[option] < least and problem.may_pair[a.copies[copy].form, b.copies[option].form]:
-                mapping[copy] = option
-                least = ties_b[option]
-        ties_a[copy] = np.inf
-        if mapping[copy] >= 0:
-            _tie(a, ties_a, copy)
-            _tie(b, ties_b, mapping[copy])
-
-
-@kernel
-def _tie(network: Network, ties: np.ndarray, copy: int) -> None:
-    ties[copy] = np.inf
-    for i in range(network.copies[copy].link_start, network.copies[copy].link_stop):
-        ties[network.links[i].neighbour] += network.links[i].weight

@@ -7,10 +7,8 @@ import numpy as np
 from qsdb.scoring.graph import Graph, Member
 from qsdb.scoring.linking import link_graphs
 from qsdb.scoring.packed import (
-    CONTACT,
     COPY,
     D_AMINO_ACIDS,
-    EDGE,
     FORM,
     GRAPH,
     INTERFACE,
@@ -23,24 +21,19 @@ from qsdb.scoring.packed import (
 from qsdb.sequence.alphabet import encode
 from qsdb.sequence.bases import encode_bases
 from qsdb.structure.composition import is_unidentified
-from qsdb.structure.contacts import CONTACT_CUTOFF, DISTANCE_UNIT, Interface
 from qsdb.structure.model import MIN_LENGTH
 
-# The weight of a contact at each stored distance (Bertoni et al. 2017, equation 7).
-_DISTANCES = np.arange(round(CONTACT_CUTOFF / DISTANCE_UNIT) + 1) * DISTANCE_UNIT
-_WEIGHTS = np.exp(-2 * (np.maximum(_DISTANCES - 5, 0) / 4.28) ** 2)
+_NO_POSITIONS = np.empty(0, np.uint16)
 
 
 def pack(graphs: Sequence[Graph]) -> tuple[Packed, Sequences]:
     tables = _Tables()
     for graph in graphs:
         tables.add(graph)
-    packed = tables.packed()
-    link_graphs(packed, packed.copies.copy())
     codes = [encode_bases(text) if alphabet == NUCLEOTIDES else encode(text) for text, alphabet, _ in tables.sequences]
-    return packed, Sequences(
+    return tables.packed(), Sequences(
         codes=np.concatenate([np.empty(0, np.uint8), *codes]),
-        starts=np.cumsum([0, *map(len, codes)]),
+        starts=np.array([0, *map(len, codes)]).cumsum(),
         alphabets=np.array([alphabet for _, alphabet, _ in tables.sequences], np.int8),
     )
 
@@ -57,79 +50,80 @@ def _identity(member: Member) -> tuple[str, int, float]:
 
 
 class _Tables:
-    """The rows so far. Fields that `link_graphs` fills are zero."""
+    """The rows so far, as flat lists of integers, which numpy reads quickest."""
 
     def __init__(self) -> None:
         self.sequences: dict[tuple[str, int, float], int] = {}
-        self.graphs: list[tuple[float, ...]] = []
-        self.forms: list[tuple[int, int, int]] = []
-        self.chains: list[tuple[int, int]] = []  # each deposited chain's form and first residue
-        self.copies: list[int] = []  # index in `chains`
-        self.edges = [np.empty((0, 3), np.int32)]
-        self.interfaces: list[tuple[float, ...]] = []
-        self.contacts: list[Interface] = []
-        self.observed = [np.empty(0, np.int64)]
-        self.edge_count = self.contact_count = self.residue_count = 0
+        self._identified: dict[tuple[str, bool], int] = {}  # the same, for those whose size is of no account
+        self.graphs: list[int] = []
+        self.forms: list[int] = []
+        self.chains: list[int] = []  # of each deposited chain: its form, length, and number of observed residues
+        self.copies: list[int] = []  # index in the deposited chains
+        self.edges = [np.empty((0, 2), np.int32)]
+        self.edge_interfaces: list[int] = []
+        self.interfaces: list[int] = []  # two forms and a size
+        self.observed = [_NO_POSITIONS]
+        self.contacts = [_NO_POSITIONS]
 
     def add(self, graph: Graph) -> None:
-        form_start, copy_start, interface_start = len(self.forms), len(self.copies), len(self.interfaces)
-        chains = self._add_chains(graph)
-        self.copies += map(chains.__getitem__, graph.copies.tolist())
-        used: dict[int, int] = {}
-        edges = graph.edges.astype(np.int32, order="C")
-        edges[:, 2] = [used.setdefault(index, len(used)) for index in graph.edges[:, 2].tolist()]
-        for each in map(graph.interfaces.__getitem__, used):
-            start = self.contact_count
-            self.contact_count += len(each.distances)
-            form_a, form_b = self.chains[chains[each.chain_a]][0], self.chains[chains[each.chain_b]][0]
-            self.interfaces.append((start, self.contact_count, form_a, form_b, 0, False))
-            self.contacts.append(each)
-        self.graphs.append(
-            (
-                *(form_start, len(self.forms)),
-                *(copy_start, len(self.copies)),
-                *(self.edge_count, self.edge_count + len(edges)),
-                *(interface_start, len(self.interfaces)),
-                0,
-            )
-        )
-        self.edges.append(edges)
-        self.edge_count += len(edges)
+        starts = self._counts()
+        self._add_interfaces(graph, self._add_chains(graph))
+        for bounds in zip(starts, self._counts(), strict=True):
+            self.graphs += bounds
+        self.graphs.append(0)
+
+    def _counts(self) -> tuple[int, int, int, int]:
+        return len(self.forms) // 3, len(self.copies), len(self.edge_interfaces), len(self.interfaces) // 3
 
     def _add_chains(self, graph: Graph) -> dict[int, int]:
-        """Add a graph's forms and deposited chains, and give each chain's row."""
+        """Add a graph's forms, deposited chains and copies, and give each chain's form."""
         forms: dict[int, int] = {}
+        form_of = {}
         rows = {}
-        for index, chain_type in dict(zip(graph.copies.tolist(), graph.types.tolist(), strict=True)).items():
+        copies = graph.copies.tolist()
+        for index, chain_type in dict(zip(copies, graph.types.tolist(), strict=True)).items():
             member = graph.members[index]
-            number = self.sequences.setdefault(_identity(member), len(self.sequences))
+            sequence, positions, is_nucleic = member.sequence, member.positions, member.is_nucleic
+            if (number := self._identified.get((sequence, is_nucleic))) is None:
+                number = self.sequences.setdefault(_identity(member), len(self.sequences))
+                if not is_unidentified(sequence):
+                    self._identified[sequence, is_nucleic] = number
             if number not in forms:
                 forms[number] = len(forms)
-                self.forms.append((number, chain_type, len(member.sequence)))
-            rows[index] = len(self.chains)
-            self.chains.append((forms[number], self.residue_count))
-            self.observed.append(member.positions.astype(np.int64) + self.residue_count)
-            self.residue_count += len(member.sequence)
-        return rows
+                self.forms += number, chain_type, len(sequence)
+            form_of[index] = form = forms[number]
+            rows[index] = len(self.observed) - 1
+            self.chains += form, len(sequence), len(positions)
+            self.observed.append(positions)
+        self.copies += map(rows.__getitem__, copies)
+        return form_of
+
+    def _add_interfaces(self, graph: Graph, form_of: dict[int, int]) -> None:
+        indexes = graph.edges[:, 2].tolist()
+        used = {index: number for number, index in enumerate(dict.fromkeys(indexes))}
+        self.edges.append(graph.edges[:, :2])
+        self.edge_interfaces += map(used.__getitem__, indexes)
+        for each in map(graph.interfaces.__getitem__, used):
+            self.interfaces += form_of[each.chain_a], form_of[each.chain_b], len(each.distances)
+            self.contacts += each.positions_a, each.positions_b, each.distances
 
     def packed(self) -> Packed:
-        copies = np.zeros(len(self.copies), COPY)
-        copies["form"], copies["residue_start"] = np.array(self.chains, np.int64).reshape(-1, 2)[self.copies].T
-        contacts = np.empty(self.contact_count, CONTACT)
-        if self.contacts:
-            contacts["position_a"] = np.concatenate([each.positions_a for each in self.contacts])
-            contacts["position_b"] = np.concatenate([each.positions_b for each in self.contacts])
-            contacts["distance"] = np.concatenate([each.distances for each in self.contacts])
-        is_observed = np.zeros(self.residue_count, np.bool_)
-        is_observed[np.concatenate(self.observed)] = True
-        return Packed(
-            graphs=np.array(self.graphs, GRAPH),
-            forms=np.array(self.forms, FORM),
-            copies=copies,
-            edges=np.concatenate(self.edges).ravel().view(EDGE),
-            links=np.empty(2 * self.edge_count, LINK),
-            interfaces=np.array(self.interfaces, INTERFACE),
-            contacts=contacts,
-            is_observed=is_observed,
-            weights=_WEIGHTS,
+        packed = Packed(
+            graphs=np.frombuffer(np.array(self.graphs, np.int64), GRAPH),
+            forms=np.frombuffer(np.array(self.forms, np.int64), FORM),
+            copies=np.zeros(len(self.copies), COPY),
+            links=np.empty(2 * len(self.edge_interfaces), LINK),
+            interfaces=np.empty(len(self.interfaces) // 3, INTERFACE),
+            contacts=np.concatenate(self.contacts, dtype=np.uint16, casting="unsafe"),
+            is_observed=np.zeros(sum(self.chains[1::3]), np.bool_),
         )
+        link_graphs(
+            packed,
+            chains=np.array(self.chains, np.int64).reshape(-1, 3),
+            observed=np.concatenate(self.observed, dtype=np.uint16, casting="unsafe"),
+            copy_chains=np.array(self.copies, np.int64),
+            ends=np.concatenate(self.edges, dtype=np.int64),
+            edge_interfaces=np.array(self.edge_interfaces, np.int64),
+            given_interfaces=np.array(self.interfaces, np.int64).reshape(-1, 3),
+        )
+        return packed

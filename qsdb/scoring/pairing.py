@@ -1,12 +1,14 @@
 """Which chains of two assemblies may be paired, and how their residues then correspond."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from qsdb.kernels import kernel
-from qsdb.scoring.packed import NUCLEOTIDES, Sequences
-from qsdb.sequence.align import align_codes
+from qsdb.scoring.packed import NUCLEOTIDES, Packed, Row, Sequences
+from qsdb.scoring.problem import Problems
+from qsdb.sequence.align import SCORES, WORDS, align_pairs, word_at
 from qsdb.sequence.alphabet import UNKNOWN
 from qsdb.structure.model import MIN_LENGTH
 
@@ -19,6 +21,11 @@ AMPLE_OVERLAP = 100  # ... this many residues
 
 _MIN_CONTAINED = 4  # known residues of a short sequence, which needs no score if the other holds them all
 _SAME = 2**30  # the score of a sequence against itself, which nothing beats
+_DONE = -1  # in place of a ceiling
+
+# What a residue scores at most, and the least of it that is lost unless it meets its like.
+_MOST = np.maximum(SCORES.diagonal(), 0)
+_LOSS = _MOST - np.maximum(np.where(np.eye(len(SCORES), dtype=np.bool_), 0, SCORES).max(axis=1), 0)
 
 
 class Correspondence(NamedTuple):
@@ -29,94 +36,150 @@ class Correspondence(NamedTuple):
     maps: np.ndarray  # int16: for each position of the first sequence, that in the second or -1
 
 
-@kernel
-def align_needed(sequences: Sequences, graphs: np.ndarray, forms: np.ndarray, pairs: np.ndarray) -> Correspondence:
-    """Align, once each, the sequences that meet in one of the (P, 2) pairs of graphs."""
+def align_needed(packed: Packed, sequences: Sequences, pairs: np.ndarray) -> Correspondence:
+    """Align, once each, the sequences that meet in one of the (P, 2) pairs of graphs and could be best matches there.
+
+    The likeliest go first, and their scores rule out most of the rest: ribosomes need one alignment a chain, if any.
+    """
     codes, bounds, alphabets = sequences
     count = len(alphabets)
-    scores = np.zeros((count, count), np.int32)
-    starts = np.zeros((count, count), np.int64)
-    is_done = np.zeros((count, count), np.bool_)
-    size = np.int64(0)  # a literal would compile `_with_maps` a second time
-    for form in forms:
-        size = max(size, form.length)
-    maps = np.empty(size, np.int16)
-    for position in range(size):  # every sequence's map onto itself
-        maps[position] = position
-    for pair in range(len(pairs)):
-        first, second = graphs[pairs[pair, 0]], graphs[pairs[pair, 1]]
-        for i in range(first.form_start, first.form_stop):
-            for j in range(second.form_start, second.form_stop):
-                x, y = forms[i].sequence, forms[j].sequence
-                if x == y:
-                    scores[x, y] = _SAME
-                if x == y or is_done[x, y] or alphabets[x] != alphabets[y]:
-                    continue
-                is_done[x, y] = is_done[y, x] = True
-                a, b = codes[bounds[x] : bounds[x + 1]], codes[bounds[y] : bounds[y + 1]]
-                mapping, score = _align(a, b, alphabets[x] == NUCLEOTIDES)
-                if score:
-                    scores[x, y] = scores[y, x] = score
-                    starts[x, y] = size
-                    starts[y, x] = size + forms[i].length
-                    maps = _with_maps(maps, size, mapping, forms[j].length)
-                    size += forms[i].length + forms[j].length
+    scores, starts = np.zeros((count, count), np.int32), np.zeros((count, count), np.int64)
+    scores.ravel()[:: count + 1] = _SAME
+    maps = np.arange(packed.forms["length"].max(initial=0), dtype=np.int16)  # every sequence's map onto itself
+    ceilings = np.zeros((count, count), np.int32)
+    for turn in itertools.count() if count > 1 else ():
+        wanted = _wanted(packed.graphs, packed.forms, pairs, *sequences, scores, ceilings, turn == 0)
+        if len(wanted):
+            size = len(maps)
+            maps = np.concatenate([maps, np.full((bounds[wanted + 1] - bounds[wanted]).sum(), -1, np.int16)])
+            _record(*sequences, wanted, *align_pairs(codes, bounds, wanted), scores, starts, maps, size)
+        elif turn:
+            break
     return Correspondence(scores, starts, maps)
 
 
 @kernel
-def _align(a: np.ndarray, b: np.ndarray, is_nucleic: bool) -> tuple[np.ndarray, int]:
-    """The map from `a` to `b`, and its score, which is 0 below the floors."""
-    mapping, score, identical = align_codes(a, b)
-    aligned = known_a = known_b = 0
+def _wanted(
+    graphs: np.ndarray,
+    forms: np.ndarray,
+    pairs: np.ndarray,
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    alphabets: np.ndarray,
+    scores: np.ndarray,
+    ceilings: np.ndarray,
+    only_likeliest: bool,
+) -> np.ndarray:
+    """(N, 2): the next sequences to align. `ceilings` keeps 1 + the most that two could score, once that is known."""
+    words = np.zeros(len(alphabets) * WORDS // 32, np.uint32)  # a bit for each word of each sequence
+    for x in range(len(alphabets)):
+        for k in range(bounds[x], bounds[x + 1] - 2):
+            bit = x * WORDS + word_at(codes, k)
+            words[bit >> 5] |= 1 << (bit & 31)
+    wanted = np.empty((len(alphabets) ** 2, 2), np.int64)
+    count = 0
+    for pair in range(len(pairs)):
+        first, second = graphs[pairs[pair, 0]], graphs[pairs[pair, 1]]
+        matches = _type_scores(forms, first, second, scores)
+        for j in range(second.form_start, second.form_stop):
+            y, column = forms[j].sequence, forms[j].chain_type
+            highest = 0
+            for i in range(first.form_start, first.form_stop):
+                x, row = forms[i].sequence, forms[i].chain_type
+                bar = matches[-1, column] if only_likeliest else min(matches[row, -1], matches[-1, column])
+                is_best = matches[row, column] >= bar and not only_likeliest
+                if x == y or alphabets[x] != alphabets[y] or ceilings[x, y] == _DONE or (bar == _SAME and not is_best):
+                    continue
+                if not (ceilings[x, y] or is_best):
+                    ceilings[x, y] = ceilings[y, x] = 1 + _ceiling(codes, bounds, words, x, y)
+                if is_best or ceilings[x, y] > max(bar, highest):
+                    if highest:  # it takes the place of a less likely one
+                        count -= 1
+                        ceilings[wanted[count, 0], y] = ceilings[y, wanted[count, 0]] = highest
+                    highest = ceilings[x, y] * only_likeliest
+                    ceilings[x, y] = ceilings[y, x] = _DONE
+                    wanted[count, 0], wanted[count, 1] = x, y
+                    count += 1
+    return wanted[:count]
+
+
+@kernel
+def _ceiling(codes: np.ndarray, bounds: np.ndarray, words: np.ndarray, x: int, y: int) -> int:
+    """What the shorter of two sequences scores against itself, less a loss in each word that the other lacks."""
+    if bounds[x + 1] - bounds[x] > bounds[y + 1] - bounds[y]:
+        x, y = y, x
+    ceiling = 0
+    for k in range(np.uint64(bounds[x]), np.uint64(bounds[x + 1])):
+        ceiling += _MOST[codes[k]]
+    for k in range(bounds[x], bounds[x + 1] - 2, 3):
+        bit = y * WORDS + word_at(codes, k)
+        if not words[bit >> 5] >> (bit & 31) & 1:
+            ceiling -= min(_LOSS[codes[k]], min(_LOSS[codes[k + 1]], _LOSS[codes[k + 2]]))
+    return ceiling
+
+
+@kernel
+def _record(
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    alphabets: np.ndarray,
+    pairs: np.ndarray,
+    mappings: np.ndarray,
+    found: np.ndarray,
+    identical: np.ndarray,
+    scores: np.ndarray,
+    starts: np.ndarray,
+    maps: np.ndarray,
+    size: int,
+) -> None:
+    """Enter the alignments that reach the floors, with their maps both ways after the first `size` of `maps`."""
+    done = 0
+    for pair in range(len(pairs)):
+        x, y = pairs[pair, 0], pairs[pair, 1]
+        a, b = codes[bounds[x] : bounds[x + 1]], codes[bounds[y] : bounds[y + 1]]
+        forward, backward = maps[size : size + len(a)], maps[size + len(a) : size + len(a) + len(b)]
+        aligned = np.int64(0)
+        for i in range(len(a)):
+            if mappings[done + i] >= 0:
+                forward[i] = mappings[done + i]
+                backward[forward[i]] = i
+                aligned += 1
+        if _reaches_floors(a, b, found[pair], aligned, identical[pair]):
+            scores[x, y] = scores[y, x] = found[pair]
+            starts[x, y], starts[y, x] = size, size + len(a)
+            if alphabets[x] == NUCLEOTIDES or min(len(a), len(b)) < MIN_LENGTH:
+                _pair_unknown(a, b, forward, backward)
+        done += len(a)
+        size += len(a) + len(b)
+
+
+@kernel
+def _reaches_floors(a: np.ndarray, b: np.ndarray, score: int, aligned: int, identical: int) -> bool:
+    known_a = known_b = 0
     for i in range(len(a)):
-        aligned += mapping[i] >= 0
         known_a += a[i] != UNKNOWN
     for j in range(len(b)):
         known_b += b[j] != UNKNOWN
-    is_long = aligned >= min(MIN_OVERLAP * min(known_a, known_b), AMPLE_OVERLAP)
+    is_long = aligned >= MIN_OVERLAP * min(known_a, known_b) or aligned >= AMPLE_OVERLAP
     is_strong = score >= MIN_SCORE
     if min(len(a), len(b)) < MIN_LENGTH:
         is_contained = identical == min(known_a, known_b) and identical >= _MIN_CONTAINED
-        is_strong |= is_contained or score >= max(MIN_SCORE * max(known_a, known_b) / MIN_LENGTH, MIN_SHORT_SCORE)
-    if is_nucleic or min(len(a), len(b)) < MIN_LENGTH:
-        _pair_unknown(a, b, mapping)
-    return mapping, score if is_long and is_strong and identical >= MIN_IDENTITY * aligned else 0
+        is_strong |= is_contained or (
+            score >= MIN_SCORE * max(known_a, known_b) / MIN_LENGTH and score >= MIN_SHORT_SCORE
+        )
+    return score > 0 and is_long and is_strong and identical >= MIN_IDENTITY * aligned
 
 
 @kernel
-def _pair_unknown(a: np.ndarray, b: np.ndarray, mapping: np.ndarray) -> None:
-    """Extend the map along its diagonals, over unknown residues: unnatural ones, or damaged bases."""
-    is_taken = np.zeros(len(b), np.bool_)
-    for j in mapping:
-        if j >= 0:
-            is_taken[j] = True
-    for step in (1, -1):
+def _pair_unknown(a: np.ndarray, b: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> None:
+    """Extend the maps along their diagonals, over unknown residues: unnatural ones, or damaged bases."""
+    for step in range(1, -2, -2):
         for k in range(1, len(a)):
             i = k if step > 0 else len(a) - 1 - k
-            j = mapping[i - step] + step
-            is_open = mapping[i] < 0 and mapping[i - step] >= 0 and 0 <= j < len(b) and not is_taken[j]
+            j = forward[i - step] + step
+            is_open = forward[i] < 0 and forward[i - step] >= 0 and 0 <= j < len(b) and backward[j] < 0
             if is_open and (a[i] == UNKNOWN or b[j] == UNKNOWN):
-                mapping[i] = j
-                is_taken[j] = True
-
-
-@kernel
-def _with_maps(maps: np.ndarray, size: int, mapping: np.ndarray, other_length: int) -> np.ndarray:
-    """The first `size` of `maps`, followed by `mapping` and its inverse; in a larger array if need be."""
-    inverse = size + len(mapping)
-    if inverse + other_length > len(maps):
-        larger = np.empty(2 * (inverse + other_length), np.int16)
-        for k in range(size):
-            larger[k] = maps[k]
-        maps = larger
-    for j in range(other_length):
-        maps[inverse + j] = -1
-    for i in range(len(mapping)):
-        maps[size + i] = mapping[i]
-        if mapping[i] >= 0:
-            maps[inverse + mapping[i]] = i
-    return maps
+                forward[i], backward[j] = j, i
 
 
 def pair_by_position(sequences: Sequences) -> Correspondence:
@@ -145,25 +208,48 @@ def _are_of_a_kind(sequences: Sequences) -> np.ndarray:
     return is_nucleic[:, None] == is_nucleic
 
 
+def fill_pairings(packed: Packed, residues: Correspondence, problems: Problems) -> None:
+    """Two forms may pair if the type of one is the best match of the other's."""
+    _fill_pairings(problems.rows, problems.pairings, packed.graphs, packed.forms, residues.scores, residues.starts)
+
+
 @kernel
-def pair_forms(first: np.ndarray, second: np.ndarray, residues: Correspondence) -> np.ndarray:
-    """(len(first), len(second)): where two forms' map starts; -1 unless the type of one best matches the other's."""
-    types = 0
-    for x in first:
-        types = max(types, x.chain_type + 1)
-    for y in second:
-        types = max(types, y.chain_type + 1)
-    scores = np.zeros((types + 1, types + 1), np.int32)  # by type; the last row and column hold the maxima
-    for x in first:
-        for y in second:
-            for row, column in ((x.chain_type, y.chain_type), (x.chain_type, types), (types, y.chain_type)):
-                scores[row, column] = max(scores[row, column], residues.scores[x.sequence, y.sequence])
-    pairing = np.empty((len(first), len(second)), np.int64)
-    for i, x in enumerate(first):
-        for j, y in enumerate(second):
-            is_best = scores[x.chain_type, y.chain_type] >= min(
-                scores[x.chain_type, types], scores[types, y.chain_type]
-            )
-            is_paired = is_best and residues.scores[x.sequence, y.sequence] > 0
-            pairing[i, j] = residues.starts[x.sequence, y.sequence] if is_paired else -1
-    return pairing
+def _fill_pairings(
+    rows: np.ndarray,
+    pairings: np.ndarray,
+    graphs: np.ndarray,
+    forms: np.ndarray,
+    scores: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    for number in range(len(rows)):
+        first, second = graphs[rows[number].a], graphs[rows[number].b]
+        matches = _type_scores(forms, first, second, scores)
+        cell = rows[number].pairing_start
+        for i in range(first.form_start, first.form_stop):
+            for j in range(second.form_start, second.form_stop):
+                x, y = forms[i], forms[j]
+                is_best = matches[x.chain_type, y.chain_type] >= min(
+                    matches[x.chain_type, -1], matches[-1, y.chain_type]
+                )
+                pairings[cell] = starts[x.sequence, y.sequence] if is_best and scores[x.sequence, y.sequence] else -1
+                cell += 1
+
+
+@kernel
+def _type_scores(forms: np.ndarray, first: Row, second: Row, scores: np.ndarray) -> np.ndarray:
+    """The best score of each chain type of one graph with each of another. The last row and column hold the maxima."""
+    rows = columns = 0
+    for i in range(first.form_start, first.form_stop):
+        rows = max(rows, forms[i].chain_type + 1)
+    for j in range(second.form_start, second.form_stop):
+        columns = max(columns, forms[j].chain_type + 1)
+    matches = np.zeros((rows + 1, columns + 1), np.int64)
+    for i in range(first.form_start, first.form_stop):
+        for j in range(second.form_start, second.form_stop):
+            row, column = forms[i].chain_type, forms[j].chain_type
+            score = np.int64(scores[forms[i].sequence, forms[j].sequence])
+            matches[row, column] = max(matches[row, column], score)
+            matches[row, columns] = max(matches[row, columns], score)
+            matches[rows, column] = max(matches[rows, column], score)
+    return matches

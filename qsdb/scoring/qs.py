@@ -1,22 +1,24 @@
 """The QS-score (Bertoni et al. 2017, equation 6), under the chain mapping that maximises it or under a given one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from qsdb.errors import InputError
 from qsdb.scoring import DECIMALS
-from qsdb.scoring.filaments import map_filaments, without_surplus
+from qsdb.scoring.filaments import FilamentPair
+from qsdb.scoring.finishing import score_mappings, settle_mappings
 from qsdb.scoring.graph import Graph
-from qsdb.scoring.overlap import index_contacts
+from qsdb.scoring.mapping import find_mappings
+from qsdb.scoring.overlap import fill_tables
 from qsdb.scoring.packing import pack
-from qsdb.scoring.pairing import align_needed, filled_by_position, pair_by_position
-from qsdb.scoring.pairs import pose_problem, score_mapping, score_rows
-from qsdb.scoring.problem import Problem, inverted, pairable_copies, shared_sums
+from qsdb.scoring.pairing import align_needed, fill_pairings, filled_by_position, pair_by_position
+from qsdb.scoring.problem import Problems, blank_problems, copies_of, may_pair, most_cells, pairable_copies
 
 _LISTED_CHAINS = 60
+_CELLS_AT_ONCE = 100_000  # of several problems, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -45,65 +47,86 @@ def score_against(
     if mapping is not None:
         return [_score_given(graph, reference, mapping, by_position) for graph in graphs]
     pairs = np.column_stack([np.arange(len(graphs)), np.full(len(graphs), len(graphs))])
-    batch = _Batch([*graphs, reference], pairs, by_position=by_position, keep_mappings=True)
-    scores = batch.scores().tolist()
-    partners = iter(batch.kept.tolist())
-    found = []
-    for graph, (qs_global, qs_best) in zip(graphs, scores, strict=True):
-        own = zip(graph.copy_ids, partners, strict=False)
-        found.append(Score(qs_global, qs_best, {name: reference.copy_ids[k] for name, k in own if k >= 0}))
-    return found
+    batch = _Batch([*graphs, reference], pairs, by_position=by_position)
+    given = batch.packed.copies["given"].tolist()
+    starts = batch.packed.graphs["copy_start"].tolist()
+    found = {}
+    for _, problems, scores in batch.solved():
+        partners = iter(problems.mappings.tolist())
+        for a, b, both in zip(problems.rows["a"].tolist(), problems.rows["b"].tolist(), scores.tolist(), strict=True):
+            places = zip(range(starts[a], starts[a] + len(batch.graphs[a].copies)), partners, strict=False)
+            mapped = [(given[k], given[starts[b] + partner]) for k, partner in places if partner >= 0]
+            ordered = sorted(mapped if a < b else (pair[::-1] for pair in mapped))
+            names = graphs[min(a, b)].copy_ids
+            found[min(a, b)] = Score(both[0], both[1], {names[own]: reference.copy_ids[k] for own, k in ordered})
+    return [found[number] for number in range(len(graphs))]
 
 
 def chains_without_partner(graph: Graph, reference: Graph) -> tuple[list[str], list[str]]:
     """The copy ids of each that no chain of the other may pair with, whatever the mapping."""
     batch = _Batch([graph, reference], np.array([0, 1]))
-    problem = batch.problem(0, 1)
+    problem = batch.problems(batch.pairs)
     found = {}
-    for network, is_pairable in zip((problem.a, problem.b), pairable_copies(problem), strict=True):
-        lonely = np.sort(network.copies["given"][~is_pairable])
-        found[network.number] = [batch.graphs[network.number].copy_ids[k] for k in lonely]
+    for number, copies, is_pairable in zip(batch.pairs[0], copies_of(problem), pairable_copies(problem), strict=True):
+        found[number] = [batch.graphs[number].copy_ids[k] for k in np.sort(copies["given"][~is_pairable])]
     return found[0], found[1]
 
 
 class _Batch:
-    """Pairs of graphs, packed and with their residues paired."""
+    """Pairs of graphs, packed and with their residues paired. Of each, the smaller or else the lighter comes first."""
 
-    def __init__(
-        self, graphs: Sequence[Graph], pairs: np.ndarray, *, by_position: bool = False, keep_mappings: bool = False
-    ) -> None:
+    def __init__(self, graphs: Sequence[Graph], pairs: np.ndarray, *, by_position: bool = False) -> None:
         self.graphs = graphs
-        self.pairs = np.ascontiguousarray(pairs, np.int64).reshape(-1, 2)
         self.packed, self.sequences = pack(graphs)
+        pairs = np.ascontiguousarray(pairs, np.int64).reshape(-1, 2)
         if by_position:
             self.residues = pair_by_position(self.sequences)
         else:
-            self.residues = align_needed(self.sequences, self.packed.graphs, self.packed.forms, self.pairs)
-        self.kept = np.full(len(self.packed.copies) if keep_mappings else 0, -1)  # as `score_mapping` fills it
+            self.residues = align_needed(self.packed, self.sequences, pairs)
+        sizes = np.array([len(graph.copies) for graph in graphs])
+        ranks = np.lexsort([self.packed.graphs["weight"], sizes]).argsort()
+        self.pairs = np.where(ranks[pairs[:, :1]] > ranks[pairs[:, 1:]], pairs[:, ::-1], pairs)
 
     def scores(self) -> np.ndarray:
         scores = np.empty((len(self.pairs), 2))
-        rows = np.argsort(self.pairs[:, 1], kind="stable")  # a second graph is indexed once for all its pairs
-        is_filament = self.are_filaments(self.pairs[rows])
-        score_rows(self.packed, self.residues, self.pairs, rows[~is_filament], scores, self.kept)
-        for row in rows[is_filament].tolist():
-            first, second = self.pairs[row].tolist()
-            scores[row] = self.score(*map_filaments(self.problem(first, second)), first)
-        return scores.round(DECIMALS)
+        for rows, _, found in self.solved():
+            scores[rows] = found
+        return scores
+
+    def solved(self) -> Iterator[tuple[np.ndarray, Problems, np.ndarray]]:
+        """Some rows of `pairs` at a time, with their problems, mapped, and their scores."""
+        rows = self.pairs[:, 1].argsort(kind="stable")  # the larger graph is indexed once for all its pairs
+        if any(graph.is_helical for graph in self.graphs) and len({len(graph.copies) for graph in self.graphs}) > 1:
+            is_filament = self.are_filaments(self.pairs[rows])
+            for row in rows[is_filament, None]:
+                problem = self.problems(self.pairs[row])
+                FilamentPair(self.packed, problem).map()
+                yield row, problem, self.score(problem)
+            rows = rows[~is_filament]
+        ends = most_cells(self.packed, self.pairs[rows]).cumsum()
+        start = 0
+        while start < len(rows):
+            stop = ends.searchsorted(ends[start] + _CELLS_AT_ONCE)
+            problems = self.problems(self.pairs[rows[start:stop]])
+            find_mappings(problems)
+            settle_mappings(problems, True)
+            yield rows[start:stop], problems, self.score(problems)
+            start = stop
 
     def are_filaments(self, pairs: np.ndarray) -> np.ndarray:
-        """(P,) bool: both wind, and one at least is known as a piece of a filament."""
-        has_screw = np.array([graph.has_screw for graph in self.graphs], np.bool_)
-        is_helical = np.array([graph.is_helical for graph in self.graphs], np.bool_)
-        first, second = pairs[:, 0], pairs[:, 1]
-        return has_screw[first] & has_screw[second] & (is_helical[first] | is_helical[second])
+        """(P,) bool: they differ in length, both wind, and one at least is known as a piece of a filament."""
+        facts = np.array([(len(graph.copies), graph.has_screw, graph.is_helical) for graph in self.graphs])
+        (size_a, winds_a, is_helical_a), (size_b, winds_b, is_helical_b) = facts[pairs].transpose(1, 2, 0)
+        return (size_a != size_b) & (winds_a & winds_b & (is_helical_a | is_helical_b) > 0)
 
-    def problem(self, first: int, second: int) -> Problem:
-        return pose_problem(self.packed, self.residues, first, second, index_contacts(self.packed, second))
+    def problems(self, pairs: np.ndarray) -> Problems:
+        problems = blank_problems(self.packed, pairs)
+        fill_pairings(self.packed, self.residues, problems)
+        fill_tables(self.packed, self.residues.maps, problems)
+        return problems
 
-    def score(self, problem: Problem, mapping: np.ndarray, first: int) -> tuple[float, float]:
-        gain, common = shared_sums(problem, mapping)
-        return score_mapping(self.packed, self.residues, problem, mapping, gain, common, first, self.kept)
+    def score(self, problems: Problems) -> np.ndarray:
+        return score_mappings(self.packed, self.residues, problems).round(DECIMALS)
 
 
 def _score_given(graph: Graph, reference: Graph, mapping: Mapping[str, str], by_position: bool) -> Score:
@@ -118,21 +141,24 @@ def _score_given(graph: Graph, reference: Graph, mapping: Mapping[str, str], by_
     batch = _Batch(untyped, np.array([0, 1]), by_position=by_position)
     if not by_position:
         batch.residues = filled_by_position(batch.residues, batch.sequences)
-    problem = batch.problem(0, 1)
-    if problem.a.number != 0:
+    problem = batch.problems(batch.pairs)
+    if batch.pairs[0, 0]:
         own, partners = partners, own
-    places_a, places_b = (inverted(each.copies["given"].copy(), len(each.copies)) for each in (problem.a, problem.b))
-    chosen = np.full(len(places_a), -1)
-    for names, copy, partner in zip(mapping.items(), places_a[own], places_b[partners], strict=True):
-        if not problem.may_pair[problem.a.copies[copy]["form"], problem.b.copies[partner]["form"]]:
+    a, b = copies_of(problem)
+    is_allowed = may_pair(problem)
+    for names, copy, partner in zip(
+        mapping.items(), a["given"].argsort()[own], b["given"].argsort()[partners], strict=True
+    ):
+        if not is_allowed[a["form"][copy], b["form"][partner]]:
             raise InputError(
                 f"the mapping pairs chain {names[0]} with the reference's {names[1]}, whose sequences neither align "
                 "nor are equally long; pair their residues by position, or leave them out"
             )
-        chosen[copy] = partner
+        problem.mappings[copy] = partner
+    settle_mappings(problem, False)
     if batch.are_filaments(batch.pairs)[0]:
-        problem = without_surplus(problem, chosen)
-    qs_global, qs_best = np.round(batch.score(problem, chosen, 0), DECIMALS).tolist()
+        FilamentPair(batch.packed, problem).trim()
+    [(qs_global, qs_best)] = batch.score(problem).tolist()
     return Score(qs_global, qs_best, dict(mapping))
 
 

@@ -127,3 +127,27 @@ def test_zero_denominators(sample_structure):
 def test_nothing_to_score(sample_structure):
     assert score_pairs([], []).shape == (0, 2)
     assert score_against(graph(sample_structure("1hvr").chains), []) == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_many_separate_copies_score_as_the_definition_says(seed):
+    """Their interfaces fill several blocks of the index, and the chains are in any order."""
+    rng = np.random.default_rng(seed)
+    chains = [bead_chain("A", random_sequence(rng, LENGTH), rng.normal(size=(LENGTH, 3)) * 3 + (3, 5, 14))]
+    rotations = Rotation.create_group("O").as_matrix()
+    first, second = (placed_chains(chains, copies_of(np.dstack([rotations, np.zeros((24, 3))]))) for _ in range(2))
+    for chain in (*first, *second):
+        chain.cb[:] += rng.normal(size=chain.cb.shape) * 0.4
+    first = [first[k] for k in rng.permutation(24)[: 24 - seed]]
+    found = score(graph(first), graph(second))
+    partners = [int(found.mapping[chain.chain_id]) for chain in first]
+    assert found.qs_global == pytest.approx(brute_force(first, second, [partners]), abs=5e-5)
+    assert found.qs_global >= brute_force(first, second, [[int(chain.chain_id) for chain in first]]) - 5e-5
+
+
+def test_neither_score_depends_on_the_direction_when_mappings_tie(sample_structure):
+    capsid = sample_structure("3nap")
+    whole = capsid.assemblies[0]
+    part = copies_of(whole.operators[whole.chains == 0][:50], chain_count=2)
+    forward, backward = score_pairs([graph(capsid.chains, whole), graph(capsid.chains, part)], [(0, 1), (1, 0)])
+    assert forward.tolist() == backward.tolist() and 0 < forward[0] < forward[1]

@@ -32,7 +32,7 @@ def _load(job: Job, clusters: pl.DataFrame) -> Iterator[Task[Tile]]:
 SCORE = Stage(
     name="score",
     label="Scoring pairs",
-    version="2",
+    version="3",
     needs=[MEMBERSHIP],
     tables=[Table("qs_scores", "cluster_id"), Table("build.scored")],
     items=lambda job: job.query("scores/items", pair_cost=_PAIR_COST),
