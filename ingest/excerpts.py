@@ -26,7 +26,7 @@ _CHAINS = whole_tables("chains") | {
     "sequences": "select entry_id, sequences.* from chains join sequences using (sequence_id)"
 }
 
-# What `load_graphs` reads, and what `load_structures` and `load_interfaces` do.
+# What `load_graphs` reads, what `load_crystals` does, and what `load_structures` and `load_interfaces` do.
 GRAPHS = {
     **_CHAINS,
     **whole_tables("assemblies", "assembly_edges"),
@@ -34,6 +34,10 @@ GRAPHS = {
     "coordinates": "select entry_id, chain_index, positions from coordinates",
     "interface_contacts": "from interface_contacts semi join assembly_edges using (entry_id, interface_id) "
     "where pair_kind = 'protein-protein'",
+}
+CRYSTALS = {
+    **whole_tables("assemblies", "assembly_chains", "assembly_edges", "interface_scores", "build.lattices"),
+    "interface_contacts": "select * exclude (positions_a, positions_b, distances) from interface_contacts",
 }
 STRUCTURES = _CHAINS | whole_tables(
     *("entries", "coordinates", "modified_residues", "ligands", "ligand_residues", "interface_contacts"),

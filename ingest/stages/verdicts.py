@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from qsdb import sql
+from qsdb.ingest.excerpts import CRYSTALS, of_entries
 from qsdb.ingest.job import Job, Rows
 from qsdb.ingest.stage import Stage, Subject, Table, Task
 from qsdb.ingest.stages.classify import CLASSIFY
 from qsdb.ingest.stages.recurrence.stage import RECURRENCE
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from qsdb.interface.crystal_graph import StoredCrystal
     from qsdb.interface.verdict import Verdict
 
@@ -21,12 +24,17 @@ def _items(job: Job) -> pl.DataFrame:
         return job.query("verdicts/items")
 
 
-def _load(job: Job, due: pl.DataFrame) -> Iterator[Task["StoredCrystal"]]:
+def _tasks(_: Job, due: pl.DataFrame) -> Iterator[Task[Any]]:
+    for entry_id, counts, cost in due.select("entry_id", "recurrence", "cost").iter_rows():
+        subject = Subject(entry_id, "interfaces", entry_id)
+        yield Task([entry_id], (entry_id, counts), cost, subject=subject, keys=[entry_id])
+
+
+def _load(connection: "DuckDBPyConnection", rows: list[tuple[str, list[int]]]) -> list["StoredCrystal"]:
     from qsdb.store.crystals import load_crystals
 
-    for crystal in load_crystals(job.connection, due):
-        entry_id = crystal.entry_id
-        yield Task([entry_id], crystal, len(crystal.graph.edges), subject=Subject(entry_id, "interfaces", entry_id))
+    schema = {"entry_id": pl.String, "recurrence": pl.List(pl.Int64)}
+    return load_crystals(connection, pl.DataFrame(rows, schema, orient="row"))
 
 
 def _judge(crystals: list["StoredCrystal"]) -> Rows:
@@ -82,7 +90,8 @@ VERDICTS = Stage(
     needs=[CLASSIFY, RECURRENCE],
     tables=[Table("judging.crystal_verdicts", "entry_id"), Table("judging.assembly_verdicts", "entry_id")],
     items=_items,
-    load=_load,
+    load=_tasks,
+    excerpts=of_entries(CRYSTALS, _load),
     work=_judge,
     batch_cost=10_000,  # edges
 )

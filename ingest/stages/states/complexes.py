@@ -84,5 +84,4 @@ COMPLEXES = Stage(
     ).pl(),
     load=_load,
     work=_join,
-    is_local=True,
 )
