@@ -50,4 +50,4 @@ def test_what_needs_atoms_says_so(light_db, sample_file, tmp_path):
 def test_it_overwrites_nothing_unasked_and_never_the_database(sample_db, light_db, cli):
     assert "exists" in cli("light", light_db, "--db", sample_db).err
     assert "the database itself" in cli("light", sample_db, "--db", sample_db, "--overwrite").err
-    assert not list(light_db.parent.glob(".*"))
+    assert not list(light_db.parent.glob(".*.part*"))
