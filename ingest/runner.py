@@ -131,7 +131,8 @@ def _batches(
     stage: Stage[Any], job: Job, due: pl.DataFrame, open_tasks: Counter[str], limit: float
 ) -> Iterator[list[_Loaded]]:
     costs = due["cost"].to_list()
-    for rows in batched(range(len(due)), costs.__getitem__, _BATCHES_AT_ONCE * stage.batch_cost):
+    together = stage.excerpts.batches if stage.excerpts else _BATCHES_AT_ONCE
+    for rows in batched(range(len(due)), costs.__getitem__, together * stage.batch_cost):
         tasks = list(stage.load(job, due[rows[0] : rows[-1] + 1]))
         open_tasks.update(item for task in tasks for item in task.items)
         frames: Frames = {}

@@ -49,6 +49,7 @@ class Excerpts(NamedTuple):
 
     fetch: Callable[[Job], Frames]  # rows with a column `key`, for those in the frame `task_keys`
     load: Callable[[Frames, list[Any]], list[Any]]  # in a worker: from those rows and tasks' inputs to `work`'s
+    batches: int = 25  # are fetched at once; more if their rows are scattered, since each fetch then reads whole tables
 
 
 def insert_rows(job: Job, rows: Mapping[str, pl.DataFrame]) -> None:

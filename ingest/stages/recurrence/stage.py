@@ -52,6 +52,6 @@ RECURRENCE: Stage[Any] = Stage(
     items=lambda job: job.query("recurrence/items"),
     load=_load,
     work=_group,
-    excerpts=Excerpts(_fetch, _together),
+    excerpts=Excerpts(_fetch, _together, batches=150),
     batch_cost=400_000,  # contacts
 )

@@ -38,7 +38,7 @@ SCORE = Stage(
     items=lambda job: job.query("scores/items", pair_cost=_PAIR_COST),
     forget=lambda job: job.run("scores/forget"),  # pairs of unchanged assemblies are kept
     load=_load,
-    excerpts=of_entries(GRAPHS, load_tiles),
+    excerpts=of_entries(GRAPHS, load_tiles)._replace(batches=60),
     work=score_tiles,
     batch_cost=1_200_000,
 )
