@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from heapq import nlargest
 from importlib import import_module
 from math import inf
 from typing import Any, NamedTuple, TypeVar
@@ -67,13 +68,14 @@ class Workers:
         fresh = iter(batches)
         retries, suspects = deque[list[Item]](), deque[list[Item]]()
         running: dict[Future, list[Item]] = {}
+        needs: dict[Future, float] = {}
 
         def start(batch: list[Item]) -> None:
-            running[self._submit(function, input(batch))] = batch
+            running[future := self._submit(function, input(batch))] = batch
+            needs[future] = max(map(memory, batch))
 
         def fits(batch: list[Item]) -> bool:
-            needs = sorted(max(map(memory, each)) for each in (batch, *running.values()))
-            return not running or sum(needs[-size:]) <= self._memory
+            return not running or sum(nlargest(size, [max(map(memory, batch)), *needs.values()])) <= self._memory
 
         while True:
             is_alone = bool(suspects) and not running
@@ -92,6 +94,7 @@ class Workers:
                 return
             for future in self._first_done(running):
                 batch = running.pop(future)
+                del needs[future]
                 result = self._result(future)
                 if result is None and is_alone:
                     self._check_start()

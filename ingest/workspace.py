@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from qsdb import sql
 from qsdb.errors import DatabaseError
 from qsdb.files import file_status
-from qsdb.ingest import schema
+from qsdb.ingest import pipeline, schema
 from qsdb.ingest.job import Job
 from qsdb.ingest.request import Request
 from qsdb.memory import memory_limit
@@ -31,6 +31,7 @@ _ROW_GROUP = 2048
 _STORAGE = "v1.2.0"
 _MAX_WASTE = 0.15
 _SMALL_BYTES = 2**25
+_SMALL_ROWS = 100_000
 _MEMORY_SHARE = 0.35  # of the job's; workers need the rest
 
 logger = logging.getLogger("qsdb")
@@ -90,6 +91,7 @@ class Workspace:
 
     def publish(self) -> None:
         """Put the work file in the database's place, with whatever users have committed to that in the meantime."""
+        self._repack_tables()
         schema.mark_complete(self.job.connection)
         self.job.connection.execute("checkpoint qsdb")
         self.job.connection.close()
@@ -109,6 +111,17 @@ class Workspace:
             finished.replace(self._path)
         _parts(self._path)[1].unlink(missing_ok=True)
         shutil.rmtree(self._folder)
+
+    def _repack_tables(self) -> None:
+        """Every update replaces much of some narrow tables. Their deleted rows would pile up, and slow each query."""
+        connection = self.job.connection
+        own = {name if "." in name else f"main.{name}" for stage in pipeline.STAGES for name, *_ in stage.tables}
+        for table, size, has_entry in self.job.query("runner/sizes", rows=_SMALL_ROWS).iter_rows():
+            if table in own and 2 * connection.sql(f"select count(*) from {table}").fetchall()[0][0] < size:
+                with self.job.transaction():
+                    connection.execute(f"create temporary table living as from {table}; truncate {table}")
+                    order = "order by entry_id" if has_entry else ""
+                    connection.execute(f"insert into {table} from living {order}; drop table living")
 
     def _merged(self) -> Path:
         """A new copy of the database with the work file's rows in qsdb's tables. All else stays as users made it."""

@@ -10,6 +10,7 @@ import pytest
 import qsdb
 from qsdb import interface
 from qsdb.ingest import workspace
+from qsdb.ingest.request import Request
 from qsdb.ingest.stages.scores import tiles
 from tests.building import change_stage, differences, items, rows, tables, write_alignment
 from tests.synthetic import text_of
@@ -168,6 +169,20 @@ def test_a_wasteful_file_is_packed_again_whole(shared_folder, fresh_tables, db, 
     build(files, db=db, interfaces=True)
     assert not differences(db, fresh_tables)
     assert comments() == before
+
+
+def test_a_table_of_mostly_deleted_rows_is_packed_again(db):
+    with workspace.Workspace(Request(db)) as work:
+        work.job.connection.execute(
+            "insert into qs_scores select 'c', i, i, 1, 1 from range(150000) t(i); checkpoint qsdb;"
+            "delete from qs_scores where assembly_a::integer % 3 > 0"
+        )
+        work.publish()
+    query = (
+        "select estimated_size, (select count(*) from qs_scores) from duckdb_tables() where table_name = 'qs_scores'"
+    )
+    stored, living = qsdb.open(db).sql(query).row(0)
+    assert living == 50_000 and stored < 60_000
 
 
 def test_foreign_and_newer_files_are_left_alone(folder, db, sample_db):
