@@ -27,6 +27,7 @@ class Observation(NamedTuple):
     state: str
     crystal_form: str
     factors: Collection[Factor]
+    stoichiometry: str = ""  # of its state
 
 
 class Difference(NamedTuple):
@@ -38,20 +39,35 @@ class Difference(NamedTuple):
     other_forms: int
     p_value: float
     is_association: bool
+    is_pooled: bool  # it is of all the states of one stoichiometry, against those of any other
 
 
 def find_differences(observations: Sequence[Observation]) -> list[Difference]:
     """Of one complex. An association passes Fisher's exact test, corrected for all that the complex could show."""
-    tables = list(_tables(observations))
+    kin: dict[str, set[str]] = defaultdict(set)
+    for each in observations:
+        kin[each.stoichiometry].add(each.state)
+    own = list(_tables(observations))
+    is_usual = {(state, factor): 2 * a >= n for state, factor, (a, n, _, _) in own}
+    tables = [({state}, factor, counts) for state, factor, counts in own]
+    # What makes a hexamer would tell neither of two hexamers from the rest.
+    pooled = _tables([each._replace(state=each.stoichiometry) for each in observations])
+    tables += [(kin[name], factor, counts) for name, factor, counts in pooled if len(kin[name]) > 1]
     # With two states, each table is the other's mirror image.
-    repeats = 2 if len({each.state for each in observations}) == 2 else 1
-    limit = _level([_least_p(a + c, n, n + m) for _, _, a, n, c, m in tables], repeats)
-    found = []
-    for state, factor, a, n, c, m in tables:
+    repeats = 2 if sum(map(len, kin.values())) == 2 else 1
+    limit = _level([_least_p(a + c, n, n + m) for _, _, (a, n, c, m) in tables], repeats)
+    found: dict[tuple[str, Factor], Difference] = {}
+    for states, factor, (a, n, c, m) in tables:
         p_value, gap = fisher_test(a, n, c, m), a / n - c / m
-        if (abs(gap) >= _MIN_GAP or p_value <= limit) and (gap > 0 or factor.kind not in _CATEGORIES):
-            found.append(Difference(state, factor, a, n, c, m, p_value, p_value <= limit))
-    return found
+        if (abs(gap) < _MIN_GAP and p_value > limit) or (gap < 0 and factor.kind in _CATEGORIES):
+            continue
+        is_pooled = len(states) > 1
+        for state in sorted(states):
+            if is_pooled and is_usual.get((state, factor)) != (gap > 0):
+                continue  # it does not hold of this one
+            if (state, factor) not in found or p_value < found[state, factor].p_value:
+                found[state, factor] = Difference(state, factor, a, n, c, m, p_value, p_value <= limit, is_pooled)
+    return list(found.values())
 
 
 @lru_cache(maxsize=65536)
@@ -76,7 +92,7 @@ def _level(least: Sequence[float], repeats: int) -> float:
     return FALSE_ALARMS / count
 
 
-def _tables(observations: Sequence[Observation]) -> Iterator[tuple[str, Factor, int, int, int, int]]:
+def _tables(observations: Sequence[Observation]) -> Iterator[tuple[str, Factor, tuple[int, int, int, int]]]:
     """For each state and factor: its forms with the factor and all its forms, then the same for the other states."""
     forms = defaultdict(list)
     for each in observations:
@@ -96,4 +112,4 @@ def _tables(observations: Sequence[Observation]) -> Iterator[tuple[str, Factor, 
         total, holders = totals.total(), counts.total()
         for state, n in sorted(totals.items()):
             if n < total and holders < total:
-                yield state, factor, counts[state], n, holders - counts[state], total - n
+                yield state, factor, (counts[state], n, holders - counts[state], total - n)

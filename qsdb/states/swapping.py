@@ -1,9 +1,11 @@
 """Domain swapping: a contact between chains in one state is a contact within the chain in the other."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from qsdb.sequence.align import align
-from qsdb.states.shapes import Fold, Shape
+from qsdb.states.shapes import NEAREST, Fold, Shape
 from qsdb.structure.contacts import DISTANCE_UNIT, Interface
 
 _TOUCHING = 8.0  # Å between Cβ atoms
@@ -25,6 +27,17 @@ def is_swapped(opened: Shape, closed: Shape) -> bool:
         if _is_exchanged(interface, first, second, references[first.protein]):
             return True
     return False
+
+
+def only_unswapped(shapes: Sequence[Shape], supported: Sequence[int], doubtful: Sequence[int]) -> int | None:
+    """The first of the `doubtful` that is the unswapped form of a supported shape, if no supported one is."""
+    for opened in map(shapes.__getitem__, supported[:NEAREST] if doubtful else ()):
+        for k in (*supported[:NEAREST], *doubtful[:NEAREST]):
+            if is_swapped(opened, shapes[k]):
+                if k in doubtful:
+                    return k
+                break
+    return None
 
 
 def _is_exchanged(interface: Interface, first: Fold, second: Fold, closed: Fold) -> bool:

@@ -10,7 +10,8 @@ create table if not exists state_factors (
     other_forms_with integer not null,
     other_forms integer not null,
     p_value double not null,
-    is_association boolean not null
+    is_association boolean not null,
+    is_pooled boolean not null
 );
 
 comment on table state_factors is 'One row per supported state and factor that sets its supporting entries apart from those of the complex''s other states.';
@@ -26,3 +27,4 @@ comment on column state_factors.other_forms_with is 'The same as forms_with for 
 comment on column state_factors.other_forms is 'The same as forms for them.';
 comment on column state_factors.p_value is 'Of Fisher''s exact test, two-sided.';
 comment on column state_factors.is_association is 'Whether chance would seldom give it: one complex in twenty at most, over all its states and factors. Otherwise it is only a difference.';
+comment on column state_factors.is_pooled is 'Whether the counts are of all the states with its stoichiometry, against those with any other. They are where that tells more.';

@@ -33,7 +33,7 @@ comment on column states.crystal_form_count is 'Their crystal forms. An entry wi
 comment on column states.supporting_entry_count is 'Its rows in state_support.';
 comment on column states.supporting_form_count is 'Their crystal forms.';
 comment on column states.evidence is 'The highest confidence in each of those forms, summed. An entry with no lattice has 1, and a crystal that was not judged 0.8.';
-comment on column states.is_supported is 'Whether it is some entry''s best assembly, at a confidence of 0.8 or more, or with no lattice to judge.';
+comment on column states.is_supported is 'Whether it is some entry''s best assembly, at a confidence of 0.8 or more, or with no lattice to judge, or as the unswapped form of a supported state.';
 
 create table if not exists assembly_states (
     assembly_id varchar not null,

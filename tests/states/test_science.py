@@ -73,6 +73,13 @@ def test_soaks_of_one_crystal_are_only_a_difference():
     ]
 
 
+def test_zinc_goes_with_both_of_two_hexamers():
+    entries = [Observation(state, f"{state}{k}", {ZINC}, "A6") for state in ("T6", "R6") for k in range(3)]
+    entries += [Observation("dimer", f"d{k}", set(), "A2") for k in range(4)]
+    found = {each.state: each[2:6] for each in find_differences(entries) if each.is_association}
+    assert found == {"T6": (6, 6, 0, 4), "R6": (6, 6, 0, 4), "dimer": (0, 4, 6, 6)}
+
+
 def test_an_unknown_ph_counts_on_neither_side():
     acid, plain = Factor("pH", "under 5.5"), Factor("pH", "5.5 to 8")
     entries = [Observation("a", "1", {acid}), Observation("a", "2", set()), Observation("b", "3", {plain})]

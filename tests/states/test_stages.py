@@ -155,16 +155,27 @@ def test_export_by_state_organism_and_protein(states_db, tmp_path):
     assert sorted(exported("e", "representatives", per_state=True)["state_id"]) == supported
 
 
-def test_a_monomer_that_nobody_deposited_is_a_state(states_db, tmp_path):
-    db = shutil.copy(states_db, tmp_path / "a.duckdb")
-    with duckdb.connect(db) as connection:
-        verdicts = "judging.crystal_verdicts (entry_id, stoichiometry, chain_count, confidence, reason, interface_ids)"
-        connection.execute(
-            f"insert into {verdicts} values ('short', 'A', 1, 0.95, '', []), ('whole', 'A', 1, 0.6, '', [])"
+def judged(states_db, folder, *verdicts):
+    """A copy in which entries have a best assembly, None for an undeposited monomer, at a confidence."""
+    db = shutil.copy(states_db, folder / "a.duckdb")
+    columns = "entry_id, assembly_id, confidence, stoichiometry, chain_count, reason, interface_ids"
+    with duckdb.connect(db) as connection, closing(Workers(1)) as workers:
+        connection.executemany(
+            f"insert into judging.crystal_verdicts ({columns}) values (?, ?, ?, 'A', 1, '', [])", verdicts
         )
-        connection.execute("delete from assembly_states; update build.items set version = '' where stage = 'states'")
-        with closing(Workers(1)) as workers:
-            run_stages([STATES], Job(connection, Request()), workers)
+        run_stages([STATES], Job(connection, Request()), workers)
+    return db
+
+
+def test_a_doubtful_entry_supports_only_the_unswapped_form_that_nothing_else_shows(states_db, tmp_path):
+    closed = [(f"closed{k}", f"closed{k}-1", 0.5) for k in range(5)]
+    db = judged(states_db, tmp_path, *closed, ("paralogue", "paralogue-1", 0.5), ("with6", "with6-1", 0.5))
+    assert sorted(qsdb.states("closed0", db=db).filter("is_supported")["label"]) == ["domain-swapped dimer", "monomer"]
+    assert not rows(db, "from state_support where entry_id in ('with6', 'paralogue')")
+
+
+def test_a_monomer_that_nobody_deposited_is_a_state(states_db, tmp_path):
+    db = judged(states_db, tmp_path, ("short", None, 0.95), ("whole", None, 0.6))
     assert rows(db, "select is_deposited from state_support where entry_id in ('short', 'whole')") == [(False,)]
     monomer = qsdb.states("short", db=db).filter(label="monomer")
     assert monomer["supporting_entry_ids"][0].to_list() == ["head", "short"]

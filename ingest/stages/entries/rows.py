@@ -181,7 +181,7 @@ def _add_assembly(
             "pseudo_symmetry": found.pseudo_symmetry,
             "is_author": assembly.is_author,
             "is_software": assembly.is_software,
-            "is_helical": found.is_helical,
+            "is_helical": found.is_helical or (assembly.is_helical and found.state == "mono"),
             "is_connected": found.is_connected,
             "peptide_count": kinds["peptide"],
             "nucleic_acid_count": kinds["nucleic_acid"],

@@ -24,7 +24,7 @@ def _rows(complex_id: str, entries: list[dict[str, Any]]) -> Iterator[dict[str, 
     for entry in entries:
         own = {Factor(each["kind"], each["factor"]): each["name"] for each in entry["factors"]}
         names |= {factor: name for factor, name in own.items() if name}
-        observations.append(Observation(entry["state_id"], entry["crystal_form"], own.keys()))
+        observations.append(Observation(entry["state_id"], entry["crystal_form"], own.keys(), entry["stoichiometry"]))
     for found in find_differences(observations):
         row = found._asdict()
         row["state_id"] = row.pop("state")

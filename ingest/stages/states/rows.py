@@ -29,7 +29,8 @@ class Member:
     partners: list[str]
     confidence: float | None
     weight: float  # of its support
-    is_support: bool
+    is_best: bool
+    is_confident: bool
     copies: dict[str, int]  # of each protein
     proteins: dict[int, str]  # by chain index, for the identified chains
     first_chain_id: str
@@ -50,12 +51,16 @@ class Member:
         )
 
     @property
+    def is_support(self) -> bool:
+        return self.is_best and self.is_confident
+
+    @property
     def size(self) -> int:
         return sum(self.copies.values())
 
     def as_monomer(self) -> Self:
         shape: Row = {"stoichiometry": "A", "symmetry": "C1", "chain_count": 1, "copies": dict.fromkeys(self.copies, 1)}
-        return replace(self, **shape, is_support=True, is_deposited=False)
+        return replace(self, **shape, is_best=True, is_deposited=False)
 
 
 class Complex(NamedTuple):
@@ -72,7 +77,7 @@ def attested_first(groups: Iterable[list[Member]]) -> list[list[Member]]:
 
 def complex_rows(found: Complex) -> dict[str, list[Row]]:
     """By table."""
-    states, relations = _merged(found)
+    states, relations = _merged(_settled(found))
     ids = [_state_id(members) for members in states]
     swapped = {each["state_a"] for each in relations if each["relation"] == "domain-swapped"}
     rows = [_state_row(found, members, id, id in swapped) for members, id in zip(states, ids, strict=True)]
@@ -95,6 +100,25 @@ def complex_rows(found: Complex) -> dict[str, list[Row]]:
         ],
     }
     return {table: [row | {"complex_id": found.complex_id} for row in rows] for table, rows in tables.items()}
+
+
+def _settled(found: Complex) -> Complex:
+    """With the doubtful best assemblies that count all the same, and without the doubtful monomers that do not.
+
+    A chain that keeps a part which a supported state swaps is in another state, whichever assembly it makes.
+    """
+    if not found.shapes:
+        return found
+    from qsdb.states.swapping import only_unswapped
+
+    groups = list(found.groups)
+    supported = [k for k, group in enumerate(groups) if any(each.is_support for each in group)]
+    doubtful = [k for k, group in enumerate(groups) if k not in supported and any(each.is_best for each in group)]
+    if (k := only_unswapped(found.shapes, supported, doubtful)) is not None:
+        groups[k] = [replace(each, is_confident=True) for each in groups[k]]
+    kept = [k for k, group in enumerate(groups) if group[0].is_deposited or group[0].is_support]
+    kept.sort(key=lambda k: _attestation(groups[k]))
+    return found._replace(groups=[groups[k] for k in kept], shapes=[found.shapes[k] for k in kept])
 
 
 def _merged(found: Complex) -> tuple[list[list[Member]], list[Row]]:

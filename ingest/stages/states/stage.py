@@ -61,14 +61,14 @@ def _load(connection: "DuckDBPyConnection", texts: list[str]) -> list[Complex]:
 
 
 def _groups(rows: Sequence[Mapping[str, Any]]) -> list[list[Member]]:
-    """The members of each QS cluster, its example first. Monomers that nobody deposited are one more."""
+    """The members of each QS cluster, its example first. Monomers that nobody deposited make up to two more."""
     groups = defaultdict(list)
     members = list(map(Member.from_row, rows))
     is_one_protein = all(len(member.copies) == 1 for member in members)
     for row, member in zip(rows, members, strict=True):
         groups[row["cluster_id"], row["qs_cluster"]].append(member)
         if row["holds_monomer"] and is_one_protein:
-            groups["", 0].append(member.as_monomer())
+            groups["", row["is_confident"]].append(member.as_monomer())
     return attested_first(groups.values())
 
 

@@ -79,6 +79,7 @@ factors as (
                     else ' (' || nullif(if(name = upper(name) and len(name) > 4, lower(name), name), factor) || ')'
                 end,
                 format(': {}/{} against {}/{}', forms_with, forms, other_forms_with, other_forms),
+                case when is_pooled then ', for all of its stoichiometry' end,
                 case when is_association then format(', associated (p {:.1g})', p_value) end
             )
             order by not is_association, not is_present, kind in ('pH', 'method'), p_value, kind, factor

@@ -81,10 +81,16 @@ gathered as (
     select
         complex_id as item,
         list(
-            {state_id: state_id, crystal_form: coalesce(crystal_form, entry_id), factors: coalesce(factors, [])}
+            {
+                state_id: state_id,
+                stoichiometry: stoichiometry,
+                crystal_form: coalesce(crystal_form, entry_id),
+                factors: coalesce(factors, [])
+            }
             order by entry_id
         ) as observations
     from supporters
+    join states using (state_id, complex_id)
     join entries using (entry_id)
     left join listed using (entry_id)
     group by complex_id

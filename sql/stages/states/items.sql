@@ -24,10 +24,14 @@ contents as (
     left join named using (entry_id, chain_id)
     group by assembly_id
 ),
-trusted as (
-    select entry_id, assembly_id as best_id, chain_count = 1 and assembly_id is null as is_lone, confidence
+best as (
+    select
+        entry_id,
+        assembly_id as best_id,
+        chain_count = 1 and assembly_id is null as is_lone,
+        confidence,
+        coalesce(confidence >= $min_confidence, true) as is_confident
     from best_assemblies
-    where coalesce(confidence >= $min_confidence, true)
 ),
 members as (
     select
@@ -48,13 +52,15 @@ members as (
         confidence,
         -- With no lattice there is no packing to mistake for an assembly.
         coalesce(confidence, if(space_group is null, 1, $min_confidence))::double as weight,
-        assembly_id is not distinct from best_id as is_support,
-        -- The entry is of one protein, whose monomer it supports but has no assembly for.
+        -- One subunit of a filament is no monomer.
+        assembly_id is not distinct from best_id and not (is_helical and chain_count = 1) as is_best,
+        is_confident,
+        -- The entry is of one protein, whose monomer is its best assembly but is not deposited.
         coalesce(is_lone and assembly_index = min(assembly_index) over entry, false)
             and count(distinct complex_id) over entry = 1 as holds_monomer,
         row_number() over (
             partition by complex_id
-            order by assembly_id is distinct from best_id, trace_count > 0, not is_author, resolution nulls last, assembly_id
+            order by assembly_id is distinct from best_id or not is_confident, trace_count > 0, not is_author, resolution nulls last, assembly_id
         ) as rank
     from qs_clusters(0.5)
     join assemblies using (assembly_id, cluster_id)
@@ -62,7 +68,7 @@ members as (
     join contents using (assembly_id)
     join entries using (entry_id)
     join build.readings using (entry_id)
-    left join trusted using (entry_id)
+    join best using (entry_id)
     window entry as (partition by entry_id)
 ),
 partners as (
@@ -76,7 +82,7 @@ examples as (
     from (
         select complex_id, arg_min(entry_id, rank) as entry_id from members group by complex_id, cluster_id, qs_cluster
         union all
-        select complex_id, arg_min(entry_id, rank) from members where holds_monomer group by complex_id
+        select complex_id, arg_min(entry_id, rank) from members where holds_monomer group by complex_id, is_confident
     )
     group by complex_id
     having count(*) > 1
