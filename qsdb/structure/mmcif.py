@@ -56,6 +56,7 @@ def _read_block(block: gemmi.cif.Block) -> Source:
     for category in _KEPT_FROM_GEMMI:
         block.find_mmcif_category(category).erase()
     structure = gemmi.make_structure_from_block(block)
+    block.find_mmcif_category("_atom_site.").erase()  # most of the memory; the block is kept for its header
     if not structure.spacegroup_hm:
         structure.spacegroup_hm = gemmi.cif.as_string(block.find_value("_space_group.name_H-M_alt") or "?")
     rises = block.find_values("_em_helical_entity.axial_rise_per_subunit")

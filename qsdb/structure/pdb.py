@@ -18,6 +18,7 @@ from qsdb.structure.source import Source
 _END = re.compile(rb"\nEND(?![A-Z])[^\n]*")
 _ATOM = re.compile(rb"^(?:ATOM|HETATM)", re.MULTILINE | re.IGNORECASE)
 _MODEL = re.compile(rb"^MODEL\b[^\n]*", re.MULTILINE)
+_MODEL_COUNT = re.compile(rb"\nNUMMDL +(\d+)")
 _HELICAL = re.compile(rb"\nREMARK 245 +RECONSTRUCTION METHOD +: HELICAL")
 
 _ARCHIVE_WIDTH = 81  # with the line's end
@@ -78,12 +79,18 @@ def _read_part(
         descriptions=header.pdb_descriptions(title),
         component_names=header.pdb_component_names(text, len(head)),
         identify=partial(pdb_identity, head),
-        is_deposited=b"\nREVDAT" in title,
+        is_deposited=b"\nREVDAT" in title and _has_deposited_models(title, text, len(structure)),
         is_obsolete=title.startswith(b"OBSLTE") or b"\nOBSLTE" in title,
         is_helical="MICROSCOPY" in dict(structure.info).get("_exptl.method", "") and bool(_HELICAL.search(head)),
         segments=segments,
         ter_counts=ter_counts,
     )
+
+
+def _has_deposited_models(title: bytes, text: bytes, count: int) -> bool:
+    """Docking programs keep a header above their poses, but neither its count of models nor the closing record."""
+    declared = _MODEL_COUNT.search(title)
+    return int(declared[1]) == count if declared else b"\nMASTER" in text[-2 * _WIDTH - 1 :]
 
 
 def _regularize(data: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:

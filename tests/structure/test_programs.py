@@ -233,6 +233,16 @@ def test_poses(cli, dimer, tmp_path):
     assert len(parse_structures(as_bytes(["EXPDTA    SOLUTION NMR", *models(*poses)]), "x.pdb")) == 1
 
 
+@pytest.mark.parametrize(
+    ("head", "tail", "count"),
+    [([], [], 2), (["NUMMDL    16"], [], 2), (["NUMMDL    2"], [], 1), ([], ["MASTER        0", "END"], 1)],
+)
+def test_under_an_archive_header_only_the_depositors_models_are_an_ensemble(dimer, head, tail, count):
+    revision = "REVDAT   1   15-OCT-92 1XYZ    0"
+    poses = [line for line in models(dimer.a + shifted(dimer.b, 200), dimer.a + dimer.b) if line != "END"]
+    assert len(parse_structures(as_bytes([*head, revision, *poses, *tail]), "x.pdb")) == count
+
+
 def test_joined_models_that_lie_apart_are_poses(dimer):
     whole = dimer.a + dimer.b
     assert [each.pose for each in parse_structures(as_bytes([*whole, "END", *shifted(whole, 300)]), "x")] == [1, 2]
