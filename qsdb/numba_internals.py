@@ -18,9 +18,13 @@ import numba
 import numpy as np
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
+from numba.core.runtime._nrt_python import c_helpers
 
 from qsdb import compiling, kernel_files
+
+# A loaded kernel needs only these of numba's memory runtime. Starting all of it would compile the rest.
+for _name, _address in c_helpers.items():
+    llvm.add_symbol(_name if _name.startswith("_") else f"NRT_{_name}", _address)
 
 
 def cached_dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
@@ -39,7 +43,6 @@ class _Cache:
         self._dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
         function, settings = self._dispatcher.py_func, vars(numba.config)
         versions = sys.implementation.cache_tag, numba.__version__, np.__version__
         variant = repr((signature, context.codegen().magic_tuple(), versions, settings["BOUNDSCHECK"]))

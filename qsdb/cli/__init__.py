@@ -54,13 +54,18 @@ def main() -> None:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared among processes, and idle BLAS threads spin
-    gc.set_threshold(100_000)  # importing numba and building rows make many objects and no garbage
+    gc.set_threshold(1_000_000)  # importing numba and building rows make many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # UTF-8 in any locale, and a file's name with the bytes that it has
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
-        app(prog_name="qsdb")
+        _run(sys.argv[1:])
+    except BrokenPipeError:  # as when the rows go to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except (QsdbError, OSError) as error:
         _fail(error)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except UnicodeEncodeError as error:
         _fail(encoding_error(error))
     except RuntimeError as error:
@@ -70,6 +75,14 @@ def main() -> None:
     finally:
         logger.removeHandler(handler)
         gc.freeze()  # spares the interpreter a last search for garbage as it exits
+
+
+def _run(words: list[str]) -> None:
+    """Scripts run `score` for model after model. With no option there is nothing to parse, a fifth of its time."""
+    if len(words) > 2 and words[0] == "score" and not any(word.startswith("-") for word in words):
+        score.score(words[1], words[2:])
+        sys.exit(0)
+    app(prog_name="qsdb")
 
 
 def _fail(error: Exception) -> None:
