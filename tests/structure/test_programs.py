@@ -240,7 +240,7 @@ def test_poses(cli, dimer, tmp_path):
 def test_under_an_archive_header_only_the_depositors_models_are_an_ensemble(dimer, head, tail, count):
     revision = "REVDAT   1   15-OCT-92 1XYZ    0"
     poses = [line for line in models(dimer.a + shifted(dimer.b, 200), dimer.a + dimer.b) if line != "END"]
-    assert len(parse_structures(as_bytes([*head, revision, *poses, *tail]), "x.pdb")) == count
+    assert len(parse_structures(as_bytes(["HEADER", *head, revision, *poses, *tail]), "x.pdb")) == count
 
 
 def test_joined_models_that_lie_apart_are_poses(dimer):
