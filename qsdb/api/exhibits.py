@@ -1,6 +1,7 @@
 """What an id shows: an assembly `4hhb-1`, an interface `4hhb-i2`, `4hhb:best`, `4hhb:asu`, or a state."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -35,16 +36,19 @@ class Exhibit:
     entry_id: str | None = None  # if it is stored
     is_interface: bool = False  # between its first two chains
 
-    def require_atoms(self) -> int:
-        """Their number."""
-        if atoms := sum(len(self.structure.chains[index].xyz) for index in self.assembly.chains):
-            return atoms
-        raise NoAtoms(f"the database has no atoms of {self.name}; `qsdb build` adds them from its file")
+    @property
+    def atom_count(self) -> int:
+        return sum(len(self.structure.chains[index].xyz) for index in self.assembly.chains)
+
+    def require_atoms(self) -> None:
+        if not self.atom_count:
+            raise NoAtoms(f"the database has no atoms of {self.name}; `qsdb build` adds them from its file")
 
     def mmcif(self) -> str:
         """With every copy in place."""
         structure = self.structure
-        if (atoms := self.require_atoms()) > MAX_WRITTEN_ATOMS:
+        self.require_atoms()
+        if (atoms := self.atom_count) > MAX_WRITTEN_ATOMS:
             raise InputError(f"{self.name} has {atoms:,} atoms; `qsdb export --mmcif` writes assemblies of any size")
         about = {"name": self.name, "title": structure.title}
         return mmcif_block(to_gemmi(structure.chains, self.assembly, ligands=structure.ligands, **about)).as_string()
@@ -52,9 +56,21 @@ class Exhibit:
 
 def stored_exhibit(database: Database, id: str) -> Exhibit:
     """An entry alone stands for its first assembly. No file of that name is read."""
-    example, chain_id = state_example(database, id) or (id, None)
-    entry_id, part = database.resolve(example)
-    structure = load_structures(database.connection, [entry_id], needs_atoms=False)[entry_id]
+    return stored_exhibits(database, [id])[0]
+
+
+def stored_exhibits(database: Database, ids: Sequence[str]) -> list[Exhibit]:
+    examples = [state_example(database, id) or (id, None) for id in ids]
+    parts = [database.resolve(example) for example, _ in examples]
+    structures = load_structures(database.connection, [entry_id for entry_id, _ in parts], needs_atoms=False)
+    return [
+        _exhibit(database, id, structures[entry_id], part, chain_id)
+        for id, (entry_id, part), (_, chain_id) in zip(ids, parts, examples, strict=True)
+    ]
+
+
+def _exhibit(database: Database, id: str, structure: Structure, part: str | None, chain_id: str | None) -> Exhibit:
+    entry_id = structure.entry_id
     if part and database.format > 1 and all(part != each.name for each in structure.assemblies):
         if part.lower() == "best":
             return _best(database, structure)

@@ -8,8 +8,9 @@ import numpy as np
 
 from qsdb.api.exhibits import Exhibit
 from qsdb.errors import InputError
-from qsdb.plots.palette import OVERLAY_COLOURS, Molecule, Palette, molecule_of, readable
+from qsdb.plots.palette import OVERLAY_COLOURS, Molecule, Palette, molecule_of
 from qsdb.plots.scene import Scene, centring, make_scene
+from qsdb.plots.wording import readable
 from qsdb.scoring.graph import graph_of
 from qsdb.scoring.qs import score_against
 from qsdb.scoring.superposition import Side, fit_core, match_residues

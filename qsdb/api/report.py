@@ -3,13 +3,15 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
 
-from qsdb.api.report_states import describe_states, overview_sections, state_sections
+from qsdb.api.report_pictures import template_pictures
+from qsdb.api.report_states import describe_states, overview_sections, state_sections, with_states
 from qsdb.api.report_templates import on_templates
 from qsdb.errors import InputError
 from qsdb.files import PathLike
@@ -18,6 +20,7 @@ from qsdb.plots.cluster import cluster_figure
 from qsdb.plots.overview import STEPS, count_figure, heterogeneity_figure
 from qsdb.plots.page import Report, Section
 from qsdb.plots.saving import FORMATS, save
+from qsdb.row_text import counted
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_threshold
 from qsdb.store.labels import in_reading_order
 from qsdb.store.proteins import Protein, find_protein, is_protein, load_structures, suggest_names, summarise
@@ -59,12 +62,12 @@ def report(
         raise InputError(f"cannot write {output}; end its name with one of: .html, .{', .'.join(FORMATS)}")
     database, threshold = as_database(db), check_threshold(threshold)
     if isinstance(subject, pl.DataFrame):
-        parts = on_templates(subject)
+        parts = _on_templates(database, subject)
     elif subject is not None and _is_sequences(database, subject):
         from qsdb.api.templates import templates
 
         limits = {"max_identity": max_identity, "released_before": released_before, "threshold": threshold}
-        parts = on_templates(templates(subject, db=database, msa=msa, **limits))  # type: ignore[arg-type]
+        parts = _on_templates(database, templates(subject, db=database, msa=msa, **limits))  # type: ignore[arg-type]
     elif msa or max_identity < 1 or released_before:
         raise InputError("--msa, --max-identity and --released-before apply only to the templates of a FASTA file")
     elif subject is None:
@@ -112,6 +115,11 @@ def _write(made: Report, output: PathLike | None, is_page: bool, plots: PathLike
             scratch.write_text(made.html(), encoding="utf-8")
     for path, figure in pictures.items():
         save(figure, path, overwrite=overwrite)
+
+
+def _on_templates(database: Database, rows: pl.DataFrame) -> Parts:
+    title, lead, sections = on_templates(rows)
+    return title, lead, [*template_pictures(database, rows), *sections]
 
 
 def _on_database(database: Database, threshold: float) -> Parts:
@@ -163,12 +171,13 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
     names, leads, sections = [], [], []
     for cluster_id in ids:
         cluster, members = load_cluster(database, cluster_id, threshold)
+        members = with_states(database, members)
         structures = members.unique("structure_id", keep="first", maintain_order=True)
         names.append(cluster["name"])
         leads.append(
-            f"Cluster {cluster_id} has {_count(len(members), 'assembly', 'assemblies')} from "
-            f"{_count(cluster['entry_count'], 'entry', 'entries')}, in "
-            f"{_count(len(structures), 'quaternary structure', 'quaternary structures')} "
+            f"Cluster {cluster_id} has {counted(len(members), 'assembly', 'assemblies')} from "
+            f"{counted(cluster['entry_count'], 'entry', 'entries')}, in "
+            f"{counted(len(structures), 'quaternary structure', 'quaternary structures')} "
             f"at a QS-score of {threshold:g}."
         )
         key, of = (f"_{cluster_id}", f" of {cluster['name']}") if len(ids) > 1 else ("", "")
@@ -178,7 +187,9 @@ def _on_clusters(database: Database, id: str, threshold: float) -> Parts:
         if tree := trees.get(cluster_id):
             sections.append(_tree_section(f"tree{key}", f"Dendrogram and QS-scores{of}", tree, members, threshold))
         shown = members.drop("structure_id", "entries", "crystal_forms")
-        sections.append(Section(f"assemblies{key}", f"Assemblies{of}", "QS cluster 0 holds the monomers.", shown))
+        sections.append(
+            Section(f"assemblies{key}", f"Assemblies{of}", "QS cluster 0 holds the monomers.", shown, key="assembly_id")
+        )
     if database.format > 1:
         rows = pl.concat(load_states(database, each).rows for each in ids).unique("state_id", maintain_order=True)
         leads.append(describe_states(rows))
@@ -201,7 +212,6 @@ def _on_protein(database: Database, protein: Protein, threshold: float) -> Parts
         "entry_id",
         "method",
         "qs_cluster",
-        "state_id",
     )
     text = f"The best example of each structure at a QS-score of {threshold:g}, the supported first."
     if len(alone := shown.filter("is_alone").drop("is_alone", "name")):
@@ -216,7 +226,7 @@ def _on_protein(database: Database, protein: Protein, threshold: float) -> Parts
         cluster, members = load_cluster(database, cluster_id, threshold)
         heading = f"Dendrogram and QS-scores of {cluster['name']}, cluster {cluster_id}"
         key = f"tree_{cluster_id}" if number else "tree"
-        sections.append(_tree_section(key, heading, trees[cluster_id], members, threshold))
+        sections.append(replace(_tree_section(key, heading, trees[cluster_id], members, threshold), subject=cluster_id))
     return protein.title, summarise(protein, structures), sections
 
 
@@ -225,7 +235,3 @@ def _tree_section(key: str, heading: str, tree: ClusterTree, members: pl.DataFra
     labels = [f"{leaf}  {shapes[leaf][:22]}" for leaf in tree.leaves]
     text = "The oligomers by complete linkage. The dashed line is the threshold; QS clusters are boxed."
     return Section(key, heading, text, cluster_figure(labels, tree.matrix, tree.merges, threshold))
-
-
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"

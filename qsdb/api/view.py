@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from qsdb.api.exhibits import Exhibit, stored_exhibit
+from qsdb.api.exhibits import Exhibit, stored_exhibit, stored_exhibits
 from qsdb.api.gallery import Gallery
 from qsdb.api.inputs import load_inputs, log_notes, only_input
 from qsdb.api.state_pictures import caption_of, example_of, shown_states
@@ -19,9 +19,9 @@ from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.ids import is_structure_name
 from qsdb.outputs import check_unused, replacing
-from qsdb.plots.palette import readable
 from qsdb.plots.panels import Panel, panel_figure
 from qsdb.plots.saving import FORMATS, save
+from qsdb.plots.wording import readable
 from qsdb.row_text import capitalised
 from qsdb.store.connection import Database, as_database
 from qsdb.store.proteins import is_pdb_style
@@ -106,7 +106,8 @@ def _stored(database: Database, name: str) -> list[_Subject]:
         return [_Subject(exhibit, exhibit.name, shorten(readable(exhibit.structure.title), 110, placeholder="…"))]
     rows = load_states(database, name).rows
     states = rows.filter(state_id=name.strip().lower()).to_dicts() or shown_states(rows)
+    exhibits = stored_exhibits(database, list(map(example_of, states[:MAX_PANELS])))
     return [
-        _Subject(stored_exhibit(database, example_of(each)), capitalised(each["label"]), "\n".join(caption_of(each)))
-        for each in states[:MAX_PANELS]
+        _Subject(exhibit, capitalised(state["label"]), "\n".join(caption_of(state)))
+        for exhibit, state in zip(exhibits, states, strict=False)
     ]

@@ -1,12 +1,11 @@
 """One colour for each protein, in every structure that is shown with it."""
 
 import colorsys
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from qsdb.row_text import capitalised
+from qsdb.plots.wording import readable
 from qsdb.structure.model import Chain
 
 # Orange, magenta and red are kept for what is no protein.
@@ -21,7 +20,6 @@ OTHER = "#b4bac2"
 OVERLAY_COLOURS = ("#4f93d2", "#e9c04a")  # of a structure, and of one that is laid on it
 
 _GOLDEN_TURN = 0.381966
-_SHORT_WORDS = {"OF", "THE", "AND", "AT", "IN", "TO", "ITS", "FOR", "BY", "AN", "ON", "AS", "IS", "OR", "TWO"}
 _WORD = 5  # residues
 _SHARED_WORDS = 0.3  # of the shorter sequence's, as at about 80% identity
 
@@ -86,14 +84,6 @@ def molecule_of(chain: Chain) -> Molecule:
     return Molecule(readable(chain.description) or f"Chain {chain.auth_chain_id}", chain.sequence)
 
 
-def readable(name: str) -> str:
-    """Files in PDB format have only capitals. Short words, and those with digits, may be acronyms and keep them."""
-    if not name.isupper():
-        return name
-    words = [word.lower() if word in _SHORT_WORDS or _is_long_word(word) else word for word in name.split()]
-    return capitalised(re.sub(r"\b(of|with|in|to|as|by) A ", r"\1 a ", " ".join(words)))
-
-
 def shaded(colour: str, amount: float) -> str:
     """Towards white, or below 0 towards black."""
     return _hex(value + amount * (1 - value if amount > 0 else value) for value in rgb(colour))
@@ -101,10 +91,6 @@ def shaded(colour: str, amount: float) -> str:
 
 def rgb(colour: str) -> tuple[float, ...]:
     return tuple(value / 255 for value in bytes.fromhex(colour[1:]))
-
-
-def _is_long_word(word: str) -> bool:
-    return sum(map(str.isalpha, word)) > 3 and not any(map(str.isdigit, word))
 
 
 def _hex(values: Iterable[float]) -> str:

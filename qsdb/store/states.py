@@ -120,3 +120,9 @@ def load_groups(database: Database) -> pl.DataFrame:
     return database.sql(
         "select assembly_id, cluster_id, null::varchar complex_id, null::varchar state_id from assemblies"
     )
+
+
+def load_state_labels(database: Database, assembly_ids: list[str]) -> pl.DataFrame:
+    """The `state_id` of each `assembly_id`, and its label as `state`."""
+    query = "select assembly_id, label as state, state_id from assembly_states join states using (state_id)"
+    return database.sql(f"{query} where assembly_id in (select unnest(?::varchar[]))", [assembly_ids])

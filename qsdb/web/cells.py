@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from flask import request, url_for
 from markupsafe import Markup, escape
 
-from qsdb.plots.palette import readable
+from qsdb.plots.wording import NAMED_IDS, readable, shape, worded
 from qsdb.row_text import capitalised, counted
 from qsdb.web.tables import FORMATS, command
 
@@ -16,10 +16,7 @@ _LINK = Markup('<a class="id" href="{}">{}</a>')
 _METER = Markup('<span class="share"><meter value="{0:.3f}"></meter>{0:.2f}</span>')
 _SHARES = {"p_biological", "probability", "confidence", "support", "stoichiometry_support", "doubt"}
 _PERCENTAGES = {"identity", "coverage"}
-_SHAPES = {"composition", "stoichiometry", "assembly_composition"}
-_SPELLED_PROTEINS = 8
 _LISTED = 6  # items of a list
-_PROSE = {"title", "name", "organism", "molecule_a", "molecule_b"}
 
 
 def entry_address(id: str) -> str:
@@ -44,24 +41,14 @@ _ADDRESSES: dict[str, Callable[[str], str]] = {
 }
 
 
-# Columns of names that stand for an id of the same row, and link to it.
-_NAMED = {
-    "complex": "complex_id",
-    "state": "state_id",
-    "label": "state_id",
-    "cluster": "cluster_id",
-    "protein": "accession",
-}
-
-
 def row_cell(column: str, row: dict[str, Any]) -> Markup:
-    id = row.get(_NAMED.get(column, ""))
+    id = row.get(NAMED_IDS.get(column, ""))
     if column == "protein":
         id = id or row[column]  # one with no accession is found by its name
     if id is None:
         return cell(column, row[column])
     return Markup('<a href="{}">{}</a>').format(
-        _ADDRESSES[_NAMED[column]](id), capitalised(readable(row[column] or id))
+        _ADDRESSES[NAMED_IDS[column]](id), capitalised(readable(row[column] or id))
     )
 
 
@@ -86,9 +73,7 @@ def cell(column: str, value: Any) -> Markup:
         return escape(format(value, ".0%" if is_percentage else ",.0f" if column.endswith("area") else ".2f"))
     if isinstance(value, int):
         return escape(value if column == "year" else f"{value:,}")
-    if column in _SHAPES:
-        return escape(shape(value))
-    return escape(readable(value) if column in _PROSE else value)
+    return escape(worded(column, str(value)))
 
 
 def here(**changes: object) -> str:
@@ -105,13 +90,6 @@ def sentence(message: str) -> str:
 def with_code(message: str) -> Markup:
     parts = message.split("`")
     return Markup().join(Markup("<code>{}</code>").format(part) if k % 2 else part for k, part in enumerate(parts))
-
-
-def shape(composition: str | None) -> str:
-    """A ribosome's stoichiometry runs through the alphabet twice, and is given as a count."""
-    proteins, plus, rest = (composition or "").partition(" + ")
-    kinds = len(re.findall("[A-Z]", proteins))
-    return f"{kinds} proteins{plus}{rest}" if kinds > _SPELLED_PROTEINS else composition or ""
 
 
 GLOBALS = {"cell": cell, "row_cell": row_cell, "here": here, "command": command, "counted": counted, "FORMATS": FORMATS}

@@ -1,9 +1,13 @@
 import base64
+import io
+import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from matplotlib.colors import to_hex
+from PIL import Image
 
 import qsdb
 from qsdb.plots.lookup import template_tree
@@ -12,11 +16,12 @@ from qsdb.plots.lookup import template_tree
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
+        self.tags, self.links, self.ids, self.text = set(), [], [], ""
         self.feed(text)
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
+        self.ids += [value for name, value in attributes if name == "id"]
         self.links += [value for name, value in attributes if name in ("src", "href")]
 
     def handle_data(self, data):
@@ -35,9 +40,20 @@ def test_pages_stand_alone_and_keep_text_as_text(cli, hostile_db, hostile_text, 
     assert cli("report", *arguments, "-o", tmp_path / "page.html", "--db", hostile_db).status == 0
     page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
     assert "script" not in page.tags and hostile_text in page.text
-    assert all(link.startswith("data:") for link in page.links)
+    assert all(link.startswith("data:") or link[1:] in page.ids for link in page.links)
+    assert len(page.ids) == len(set(page.ids))
     images = [base64.b64decode(link.partition(",")[2]) for link in page.links if "svg" in link[:20]]
     assert [ElementTree.fromstring(image).tag[-3:] for image in images] == ["svg"] * pictures
+
+
+@pytest.mark.parametrize("subject", ["3o21", "P19492"])
+def test_each_state_has_a_picture_that_the_tables_link_to(sample_db, subject):
+    made = qsdb.report(subject, db=sample_db)
+    figures = re.findall(r'<figure id="([^"]+)"><img [^>]*base64,([^"]+)', html := made.html())
+    assert len(figures) == qsdb.states(subject, db=sample_db)["is_supported"].sum() > 0
+    for (anchor, data), label in zip(figures, made.tables["states"]["label"], strict=True):
+        assert f'<a href="#{anchor}">{label}</a>' in html
+        assert 0.1 < (np.asarray(Image.open(io.BytesIO(base64.b64decode(data))))[..., 3] > 0).mean() < 0.8
 
 
 def test_the_overview_gives_the_figure_of_stats(sample_db):

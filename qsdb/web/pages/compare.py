@@ -10,7 +10,7 @@ import polars as pl
 from flask import Blueprint, Response
 from flask.typing import ResponseReturnValue
 
-from qsdb.api.exhibits import stored_exhibit
+from qsdb.api.exhibits import stored_exhibits
 from qsdb.api.gallery import Gallery
 from qsdb.api.score import score
 from qsdb.errors import InputError
@@ -49,7 +49,7 @@ def compare() -> ResponseReturnValue:
 
 @pages.get("/compare/scene")
 def scene() -> Response:
-    exhibits = [stored_exhibit(database(), id) for id in _pair()]
+    exhibits = stored_exhibits(database(), _pair())
     return scene_response(Gallery.of(database(), exhibits).overlay(*exhibits))
 
 
@@ -74,8 +74,8 @@ def _job(a: str, b: str) -> Job[Compared]:
 
 def _compare(job: Job[Compared], opened: Database, a: str, b: str) -> Compared:
     job.steps.append("Mapping the chains, and fitting the largest rigid part")
-    for id in (a, b):
-        stored_exhibit(opened, id).require_atoms()
+    for exhibit in stored_exhibits(opened, [a, b]):
+        exhibit.require_atoms()
     with (
         tempfile.TemporaryDirectory() as folder,
         zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

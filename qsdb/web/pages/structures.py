@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flask import Blueprint, Response, jsonify, render_template
 
-from qsdb.api.exhibits import NoAtoms, stored_exhibit
+from qsdb.api.exhibits import NoAtoms, stored_exhibit, stored_exhibits
 from qsdb.api.gallery import Gallery
 from qsdb.plots.molstar import molstar_scene
 from qsdb.plots.picture import draw, encoded
@@ -55,6 +55,5 @@ def scene_response(scenes: Sequence[Scene]) -> Response:
 
 def _scene(id: str) -> Scene:
     """`on` names the one whose orientation and colours it takes."""
-    exhibit, other = stored_exhibit(database(), id), arguments.text("on")
-    on = stored_exhibit(database(), other) if other and other != id else exhibit
-    return Gallery.of(database(), [on, exhibit]).scene(exhibit, on)
+    exhibits = stored_exhibits(database(), list(dict.fromkeys([arguments.text("on") or id, id])))
+    return Gallery.of(database(), exhibits).scene(exhibits[-1], exhibits[0])
