@@ -24,6 +24,7 @@ from qsdb.plots.saving import FORMATS, save
 from qsdb.plots.wording import readable
 from qsdb.row_text import capitalised
 from qsdb.store.connection import Database, as_database
+from qsdb.store.light import check_whole
 from qsdb.store.proteins import is_pdb_style
 from qsdb.store.states import load_states
 
@@ -79,6 +80,8 @@ def view(
     scenes = Gallery.of(database, exhibits).aligned(exhibits)
     made = View([Panel(each.title, each.caption, scene) for each, scene in zip(found, scenes, strict=True)])
     if path is not None and path.suffix.lower() == ".cif":
+        if database and exhibits[0].entry_id:
+            check_whole(database.connection)
         if len(exhibits) > 1:
             raise InputError(f"{path} can hold one structure; choose from: {', '.join(each.name for each in exhibits)}")
         with replacing(path, overwrite=overwrite) as scratch:

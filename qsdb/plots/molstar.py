@@ -35,7 +35,7 @@ def molstar_scene(scenes: Sequence[Scene]) -> tuple[dict[str, Any], list[str]]:
     """The tree, and the text of each scene's model. The tree calls the address of model k `model:k`."""
     builder, models = create_builder(), []
     for number, scene in enumerate(scenes):
-        is_coarse = scene.atom_count > MAX_CARTOON_ATOMS
+        is_coarse = scene.atom_count > MAX_CARTOON_ATOMS or all(len(each.xyz) <= len(each.cb) for each in scene.chains)
         model, labels = _deposited(scene, is_coarse)
         parsed, layers = builder.download(url=f"model:{number}").parse(format="mmcif"), _layers(scene)
         assemblies = {str(place): layer.copies for place, layer in enumerate(layers, 1)}
@@ -67,7 +67,7 @@ def _deposited(scene: Scene, is_coarse: bool) -> tuple[gemmi.Structure, dict[int
 
 
 def _beads(chain: Chain) -> Chain:
-    is_kept = np.isin(chain.atom_names, _BEAD_ATOMS)
+    is_kept = np.isin(chain.atom_names, _BEAD_ATOMS) | (len(chain.xyz) <= len(chain.cb))  # as a light copy has it
     starts = np.concatenate([[0], is_kept.cumsum()])[chain.atom_starts]
     atoms = {name: getattr(chain, name)[is_kept] for name in ("atom_names", "xyz", "b_factors")}
     return replace(chain, atom_starts=starts, modified=(), **atoms)

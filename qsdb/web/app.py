@@ -71,7 +71,7 @@ def _add_headers(response: Response) -> Response:
 
 def _explain(error: QsdbError) -> ResponseReturnValue:
     if isinstance(error, DatabaseError):
-        return _error_page("The database cannot be read", str(error), 503)
+        return _error_page("The database cannot answer", str(error), 503)
     return _error_page("That cannot be shown", str(error), 400)
 
 

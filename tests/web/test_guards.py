@@ -124,6 +124,14 @@ def test_a_database_without_atoms_still_has_its_pages(explore, sample_db, tmp_pa
     assert "no atoms" in explorer.page("/compare", a="1hvr-1", b="4e43-1").text
 
 
+def test_a_light_copy_shows_beads_and_says_what_it_lacks(explore, sample_db, tmp_path):
+    explorer = explore(qsdb.light(tmp_path / "light.duckdb", db=sample_db))
+    assert "Probability" in explorer.page("/entry/1hvr-i1").text
+    scene = explorer.get("/scene/1hvr-1", on="4e43-1").json
+    assert "spacefill" in str(scene["tree"]) and scene["models"][0].count("\nATOM ") > 190
+    assert "light copy" in explorer.page("/coordinates/1hvr-1").text
+
+
 def test_the_command_explains_what_stops_it(cli, sample_db, tmp_path):
     assert "qsdb demo" in cli("serve", "--db", tmp_path / "absent.duckdb").err
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -9,6 +9,7 @@ from qsdb.api.gallery import Gallery
 from qsdb.plots.molstar import molstar_scene
 from qsdb.plots.picture import draw, encoded
 from qsdb.plots.scene import Scene, legend_of
+from qsdb.store.light import check_whole
 from qsdb.web import arguments
 from qsdb.web.site import database, revalidated
 from qsdb.web.tables import attachment
@@ -37,6 +38,7 @@ def picture(id: str) -> Response:
 
 @pages.get("/coordinates/<path:id>")
 def coordinates(id: str) -> Response:
+    check_whole(database().connection)
     exhibit = stored_exhibit(database(), id)
     return attachment(exhibit.mmcif(), f"{exhibit.name}.cif", MMCIF)
 
