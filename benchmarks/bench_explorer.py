@@ -4,12 +4,8 @@ Pages are of the largest things in the database. Each is timed at its first visi
 smaller page of its kind, and until any page of progress has given way to the answer.
 """
 
-import re
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -17,18 +13,9 @@ import requests
 
 import qsdb
 from benchmarks.common import row, whole_db
+from benchmarks.serving import serving
 
 WITH_ATOMS = "entry_id in (select entry_id from coordinates)"
-
-
-@contextmanager
-def serving(path: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "qsdb", "serve", "--port", "0", "--db", path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://[\d.:]+", server.stderr.readline())[0]
-        finally:
-            server.terminate()
 
 
 def seconds(address: str) -> float:

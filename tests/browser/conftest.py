@@ -1,14 +1,13 @@
 """`qsdb serve` on the sample, and the chromium on PATH. QSDB_SCREENSHOTS names a folder for each page's picture."""
 
 import os
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.serving import serving
 
 FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
@@ -22,15 +21,8 @@ expect.set_options(timeout=PATIENCE)
 
 @pytest.fixture(scope="session")
 def address(sample_db):
-    command = [sys.executable, "-m", "qsdb", "serve", "--port", "0", "--db", sample_db]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            line = server.stderr.readline()
-            assert (found := re.search(r"http://127\.0\.0\.1:\d+", line)), line
-            yield found[0]
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
+    with serving(sample_db) as start:
+        yield start
 
 
 @pytest.fixture(scope="session")

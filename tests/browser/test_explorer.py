@@ -1,46 +1,12 @@
 """Each page, as a user goes through it."""
 
-import io
 import re
-import time
 
-import numpy as np
-from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.viewing import changed, check_turning, drawn, turn
+
 PROTEASE = "PQITLWQRPLVTIKIGGQLKEALLDTGADDTVLEEMSLPGRWKPKMIGGIGGFIKVRQYDQILIEICGHKAIGTVLVGPTPVNIIGRNLLTQIGCTLNF"
-
-
-def coloured(viewer):
-    """Which of a viewer's pixels are neither white nor grey."""
-    pixels = np.asarray(Image.open(io.BytesIO(viewer.locator("canvas").screenshot())).convert("RGB"))
-    return np.ptp(pixels, axis=2) > 25
-
-
-def until(viewer, is_right):
-    """Its coloured pixels, once they are as they should be. A frame comes a little after its cause."""
-    expect(viewer).to_have_attribute("data-state", re.compile("drawn|failed"))
-    assert viewer.locator(".status").text_content() == ""
-    deadline = time.monotonic() + 60
-    while not is_right(mask := coloured(viewer)):
-        assert time.monotonic() < deadline, f"{mask.mean():.1%} of the view is coloured"
-    return mask
-
-
-def drawn(viewer):
-    return until(viewer, lambda mask: 0.02 < mask.mean() < 0.8)
-
-
-def changed(viewer, before):
-    return until(viewer, lambda mask: mask.mean() > 0.02 and (mask != before).mean() > 0.02)
-
-
-def turn(page, viewer):
-    viewer.locator("canvas").hover()
-    box = viewer.locator("canvas").bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 0.6 * box["height"], steps=2)
-    page.mouse.up()
 
 
 def search(page, text):
@@ -68,12 +34,7 @@ def test_entry(page):
 
 def test_capsid(page):
     page.goto("/entry/3nap")
-    viewer = page.locator(".viewer")
-    assert drawn(viewer).mean() > 0.3
-    before = viewer.locator("canvas").screenshot()
-    turn(page, viewer)
-    page.mouse.move(0, 0)
-    until(viewer, lambda _: viewer.locator("canvas").screenshot() != before)
+    check_turning(page, page.locator(".viewer"))
 
 
 def test_states(page):

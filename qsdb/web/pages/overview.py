@@ -87,6 +87,8 @@ def overview() -> ResponseReturnValue:
         "counts": listing(opened, "counts").rows.row(0, named=True),
         "listed": rows.with_columns(complex="name", cluster="name") if "name" in rows.columns else rows,
     }
+    if options["by"]:
+        context["compared"] = tables["subsets"].rows.filter(pl.col("sequence_clusters") + pl.col("complexes") > 0)
     return page("overview.html", tables, rankings=RANKINGS, name=name, file=opened.path.name, **context)
 
 

@@ -1,69 +1,10 @@
-// A structure in Mol*. Every scene is centred on the origin and faces the z axis, so viewers can share a camera.
+// A structure in 3D. Every scene is centred on the origin and faces the z axis, so viewers can share a camera.
 
-const OPTIONS = {
-  extensions: ["mvs"], // the others call servers
-  layoutIsExpanded: false,
-  layoutShowControls: false,
-  layoutShowRemoteState: false,
-  viewportShowAnimation: false,
-  viewportShowControls: false,
-  viewportShowExpand: false,
-  viewportShowSelectionMode: false,
-  viewportShowSettings: false,
-  viewportShowTrajectoryControls: false,
-  volumeStreamingDisabled: true,
-  transparency: "blended", // the cheapest, since nothing is transparent
-  allowMajorPerformanceCaveat: true, // a remote desktop has no graphics card
-};
-const EMPTY_TREE = JSON.stringify({ metadata: { version: "1" }, root: { kind: "root" } });
+import { createLoader } from "./molstar.js";
+
 const MIN_FILL = 0.45; // of its frame, by the smallest structure of a group
 
-let library;
-
-function loadLibrary() {
-  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/molstar/css" }));
-  return import("/molstar/js");
-}
-
-// The library is a notebook widget. It reads its scene from a model, and hands its plugin only to an extension.
-async function startPlugin(element) {
-  if (!document.createElement("canvas").getContext("webgl2")) {
-    throw new Error("This browser has WebGL turned off, which the 3D view needs.");
-  }
-  const widget = (await (library ??= loadLibrary())).default;
-  return new Promise((resolve) => {
-    const listeners = {};
-    const load = (tree) => {
-      values.msvj_data = tree;
-      listeners["change:msvj_data"]();
-    };
-    const action = (target) => resolve({ plugin: target.selector.state.globalContext, load });
-    const extensions = [{ id: "qsdb", description: "", createExtensionContext: () => ({}), action }];
-    const values = {
-      width: "100%",
-      height: "100%",
-      msvj_data: EMPTY_TREE,
-      viewer_options: OPTIONS,
-      mvs_load_options: { replaceExisting: true, keepCamera: true, extensions },
-    };
-    widget.render({ el: element, model: { get: (key) => values[key], on: (name, call) => (listeners[name] = call) } });
-  });
-}
-
-// Resolves when the plugin has next changed its state.
-function updated(plugin, change) {
-  return new Promise((resolve) => {
-    let hasBegun = false;
-    const watch = plugin.state.data.behaviors.isUpdating.subscribe((isUpdating) => {
-      if (hasBegun && !isUpdating) {
-        watch.unsubscribe();
-        setTimeout(resolve);
-      }
-      hasBegun ||= isUpdating;
-    });
-    change();
-  });
-}
+let leader; // the viewer that was touched last
 
 async function fetchScene(address) {
   const response = await fetch(address, { headers: { Accept: "application/json" } });
@@ -78,8 +19,12 @@ export class Viewer {
   // `group` is the list of the viewers that turn together, at one scale.
   constructor(element, group) {
     this.element = element;
+    this.frame = element.querySelector(".canvas");
     this.group = group;
     group.push(this);
+    for (const name of ["pointerdown", "wheel"]) {
+      element.addEventListener(name, () => (leader = this), { capture: true, passive: true });
+    }
   }
 
   show(address) {
@@ -97,15 +42,17 @@ export class Viewer {
   }
 
   async #draw(address, pending) {
-    const [scene] = await Promise.all([pending, (this.started ??= this.#start())]);
+    const [scene, load] = await Promise.all([pending, (this.loader ??= createLoader(this.frame))]);
     const blobs = scene.models.map((text) => URL.createObjectURL(new Blob([text])));
     const tree = JSON.stringify(scene.tree, (key, value) => (key === "url" ? blobs[value.split(":")[1]] : value));
-    await updated(this.plugin, () => this.load(tree));
+    const canvas = await load(tree);
+    if (!this.canvas) canvas.didDraw.subscribe(() => this.#lead());
+    this.canvas = canvas;
     blobs.forEach(URL.revokeObjectURL);
     this.radius = scene.radius;
     this.halfWidth = scene.half_width;
     this.#fillLegend(scene.legend);
-    this.plugin.canvas3d.commit(true);
+    this.canvas.commit(true);
     if (this.group.length === 1) this.pose = undefined;
     const pose = this.group.find((each) => each.pose)?.pose ?? { towards: [0, 0, 1], up: [0, 1, 0], zoom: 1 };
     this.group.forEach((each) => each.#look(pose));
@@ -113,32 +60,12 @@ export class Viewer {
     if (address === this.address) this.#report("drawn", "");
   }
 
-  async #start() {
-    Object.assign(this, await startPlugin(this.element.querySelector(".canvas")));
-    while (this.plugin.state.data.behaviors.isUpdating.value || !this.plugin.canvas3d) {
-      await new Promise((resolve) => setTimeout(resolve, 20));
-    }
-    const canvas = this.plugin.canvas3d;
-    canvas.setProps({
-      camera: { manualReset: true, mode: "orthographic", helper: { axes: { name: "off", params: {} } } },
-      cameraFog: { name: "on", params: { intensity: 25 } },
-      renderer: { backgroundColor: 0xffffff, ambientIntensity: 0.55 },
-      trackball: { autoAdjustMinMaxDistance: { name: "off", params: {} }, minDistance: 5, maxDistance: 1e5 },
-      multiSample: { mode: "off" },
-      postprocessing: {
-        occlusion: { name: "off", params: {} },
-        outline: { name: "on", params: { scale: 1, threshold: 0.33, color: 0x33414e, includeTransparent: false } },
-      },
-    });
-    canvas.camera.stateChanged.subscribe(() => this.#follow());
-  }
-
   // The camera's distance at which the scene, or the largest of its group, fills the frame.
   get #distance() {
     const widest = Math.max(...this.group.map((each) => each.halfWidth ?? 0));
-    const { width, height } = this.element.querySelector(".canvas").getBoundingClientRect();
+    const { width, height } = this.frame.getBoundingClientRect();
     const half = Math.min(widest, this.halfWidth / MIN_FILL) * Math.max(1, height / width);
-    return (1.04 * half) / Math.tan(this.plugin.canvas3d.camera.state.fov / 2);
+    return (1.04 * half) / Math.tan(this.canvas.camera.state.fov / 2);
   }
 
   #look(pose) {
@@ -146,12 +73,15 @@ export class Viewer {
     this.pose = pose;
     const position = pose.towards.map((value) => (value * this.#distance) / pose.zoom);
     const state = { target: [0, 0, 0], position, up: [...pose.up], radius: this.radius, radiusMax: 2 * this.radius };
-    this.plugin.canvas3d.requestCameraReset({ snapshot: state, durationMs: 0 });
+    this.canvas.camera.setState(state, 0); // at once, since a load ends by asking again for the camera that it finds
+    this.canvas.requestCameraReset({ snapshot: state, durationMs: 0 });
   }
 
-  #follow() {
-    if (!this.pose || !this.element.matches(":hover, :active")) return;
-    const { position, target, up } = this.plugin.canvas3d.camera.state;
+  #lead() {
+    if (this !== leader || !this.pose) return;
+    const { position, target, up } = this.canvas.camera.state;
+    if (this.seenFrom === `${position} ${up}`) return;
+    this.seenFrom = `${position} ${up}`;
     const offset = position.map((value, axis) => value - target[axis]);
     const distance = Math.hypot(...offset);
     this.pose = { towards: offset.map((value) => value / distance), up: [...up], zoom: this.#distance / distance };
