@@ -1,7 +1,7 @@
 """The time in which `qsdb serve` answers each kind of page: python -m benchmarks.bench_explorer [DATABASE].
 
-Pages are of the largest things in the database. Each is timed at its first visit, once the server has shown one
-smaller page of its kind, and until any page of progress has given way to the answer.
+Pages are of the largest things in it; by default it is the stand-in for the whole PDB. Each is timed at its
+first visit, after a smaller one of its kind, and until any page of progress gives way to the answer.
 """
 
 import sys
@@ -12,8 +12,9 @@ from urllib.parse import urlencode
 import requests
 
 import qsdb
-from benchmarks.common import row, whole_db
+from benchmarks.common import row
 from benchmarks.serving import serving
+from benchmarks.standin import standin_db
 
 WITH_ATOMS = "entry_id in (select entry_id from coordinates)"
 
@@ -58,6 +59,8 @@ def addresses(database: qsdb.Database) -> dict[str, tuple[str, str]]:
         "The database, by year": filtered(by="year"),
         "The heterogeneous clusters": filtered(list="clusters"),
         "The doubtful assemblies": filtered(list="doubtful"),
+        "Plot of the database": tuple(each.replace("?", "/plot?") for each in filtered()),
+        "Plot of the human entries": tuple(each.replace("?", "/plot?") for each in filtered(organism="human")),
         "3D scene with most different chains": two(ribosomes, "/scene/{}"),
         "3D scene with most copies": two(capsids, "/scene/{}"),
         "Picture with most different chains": two(ribosomes, "/picture/{}"),
@@ -65,13 +68,17 @@ def addresses(database: qsdb.Database) -> dict[str, tuple[str, str]]:
 
 
 def main() -> None:
-    path = Path(sys.argv[1]) if len(sys.argv) > 1 else whole_db()
+    path = Path(sys.argv[1]) if len(sys.argv) > 1 else standin_db()
     with qsdb.open(path) as database:
         pages = addresses(database)
     with serving(path) as start:
         for name, (warming, timed) in pages.items():
             seconds(start + warming)
-            row(name, f"{seconds(start + timed):.2f} s", "" if name.startswith(("3D", "Picture")) else "under 1 s")
+            row(
+                name,
+                f"{seconds(start + timed):.2f} s",
+                "" if name.startswith(("3D", "Picture", "Plot")) else "under 1 s",
+            )
 
 
 if __name__ == "__main__":

@@ -6,12 +6,16 @@ import pytest
 from qsdb.web.app import create_app
 
 
+def address_of(response):
+    return response.request.url.removeprefix("http://localhost")
+
+
 class Page(HTMLParser):
     """A response's text as a reader sees it, its tags, and the addresses in it."""
 
     def __init__(self, response):
         super().__init__()
-        self.status, self.address = response.status_code, response.request.full_path.removesuffix("?")
+        self.status, self.address = response.status_code, address_of(response)
         self.pieces, self.tags, self.links, self.sources = [], [], [], []
         self.feed(response.text)
         self.text = " ".join("".join(self.pieces).split())
@@ -38,7 +42,7 @@ class Explorer:
         response = self.client.get(address, query_string=arguments or None, follow_redirects=True)
         deadline = time.monotonic() + 300
         while response.status_code == 202 and time.monotonic() < deadline:
-            response = self.client.get(response.request.full_path)
+            response = self.client.get(address_of(response))
         return response
 
     def page(self, address, **arguments):

@@ -38,6 +38,16 @@ def test_typed_text_stays_text(explorer, address):
     assert page.status in (400, 404) and "<b>" in page.text and "b" not in page.tags
 
 
+def test_an_entry_of_any_name_has_working_links(explore, sample_file, tmp_path):
+    lines = [line for line in text_of(sample_file("1hvr")).splitlines() if line.startswith("ATOM")]
+    (tmp_path / "my <b>model #1 & 50%?.pdb").write_text("\n".join(lines))
+    qsdb.build(tmp_path, db=(db := tmp_path / "qsdb.duckdb"), jobs=1)
+    explorer, entry_id = explore(db), qsdb.open(db).sql("select entry_id from entries").item()
+    page = explorer.page("/search", q=entry_id)
+    assert "<b>" in entry_id and entry_id in page.text and "b" not in page.tags
+    assert {explorer.get(link).status_code for link in page.links} == {200}
+
+
 def test_the_name_of_a_file_is_not_read_as_one(explorer, tmp_path, sample_file):
     fasta = tmp_path / "query.fasta"
     fasta.write_text(">private\nMQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG\n")

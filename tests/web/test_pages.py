@@ -28,7 +28,7 @@ PAGES = [
     [
         (" 1HVR ", "/entry/1hvr"),
         ("pdb_00001hvr", "/entry/1hvr"),
-        ("1hvr-i1", "/entry/1hvr?show=1hvr-i1"),
+        ("1HVR-I1", "/entry/1hvr?show=1hvr-I1"),
         ("p00924", "/protein/p00924"),
         ("enolase", "/protein/enolase"),
         (UBIQUITIN.lower(), "/sequence"),

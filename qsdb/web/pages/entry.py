@@ -26,9 +26,9 @@ def entry(id: str) -> ResponseReturnValue:
     interfaces = with_reasons(database(), id, tables["interfaces"].rows)
     best = facts["assembly_id"] or (facts["stoichiometry"] and f"{id}:best")
     choices = [best, *tables["assemblies"].rows["assembly_id"], *interfaces["interface_id"], f"{id}:asu"]
-    shown = request.args.get("show") or next(filter(None, choices))
-    if shown == f"{id}:best":
-        shown = best
-    if shown not in choices:
-        abort(404, f"{id} has no assembly or interface {shown}. Search for {id} to see those that it has.")
+    wanted = request.args.get("show") or next(filter(None, choices))
+    known = {each.lower(): each for each in choices if each} | {f"{id}:best".lower(): best}
+    shown = wanted if wanted in choices else known.get(wanted.lower())
+    if shown is None:
+        abort(404, f"{id} has no assembly or interface {wanted}. Search for {id} to see those that it has.")
     return page("entry.html", tables, entry=facts, best=best, shown=shown, interfaces=interfaces)
