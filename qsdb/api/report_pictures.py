@@ -8,7 +8,7 @@ import polars as pl
 
 from qsdb.api.exhibits import stored_exhibits
 from qsdb.api.gallery import Gallery
-from qsdb.api.state_pictures import caption_of, example_of
+from qsdb.api.state_pictures import captions, example_of
 from qsdb.errors import InputError
 from qsdb.plots.cards import Card, CardGroup
 from qsdb.plots.page import Section
@@ -31,8 +31,8 @@ def state_pictures(database: Database, rows: pl.DataFrame, *, share_colours: boo
     groups = []
     for own, drawn in zip(complexes, scenes, strict=True):
         cards = [
-            Card(state["state_id"], capitalised(state["label"]), caption_of(state), scene)
-            for state, scene in zip(own, drawn, strict=True)
+            Card(state["state_id"], capitalised(state["label"]), lines, scene)
+            for state, lines, scene in zip(own, captions(database, own), drawn, strict=True)
         ]
         groups.append(CardGroup(own[0]["complex_id"], readable(own[0]["complex"]), cards))
     text = "A complex's states are in one orientation, and the copies of a protein in shades of one colour."

@@ -4,9 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from qsdb.row_text import capitalised, counted
+from qsdb.plots.scene import MAX_LIGAND_NAME
+from qsdb.plots.wording import shape
+from qsdb.row_text import counted
+from qsdb.store.connection import Database
+from qsdb.store.states import load_factors
 
-ASSOCIATED = ", associated ("  # in the text of such a factor
+_BOUND = ("ligand", "metal", "nucleic acid")
 
 State = dict[str, Any]  # a row of `qsdb.states`
 
@@ -36,8 +40,24 @@ def support_of(state: State) -> str:
     return f"{entries} in {counted(state['supporting_form_count'], 'crystal form')}"
 
 
-def caption_of(state: State) -> list[str]:
-    """Its support, its example, and the factor that is most clearly associated with it."""
-    example = f"{'as in' if state['is_deposited'] else 'one chain of'} {state['example_assembly_id']}"
-    associated = [text.partition(ASSOCIATED)[0] for text in state["factors"] if ASSOCIATED in text]
-    return [f"{support_of(state)}, {example}", *map(capitalised, associated[:1])]
+def captions(database: Database, states: list[State]) -> list[list[str]]:
+    """For each, its support, its example, and the association or else the bound molecule that most sets it apart."""
+    factors = load_factors(database, [state["state_id"] for state in states])
+    telling = factors.filter(pl.col("is_association") | pl.col("kind").is_in(_BOUND))
+    firsts = {row["state_id"]: row for row in telling.unique("state_id", keep="first").to_dicts()}
+    lines = []
+    for state in states:
+        example = f"{'Shown:' if state['is_deposited'] else 'Shown: one chain of'} {state['example_assembly_id']}"
+        factor = firsts.get(state["state_id"])
+        lines.append([support_of(state), *([_set_apart(factor, state)] if factor else []), example])
+    return lines
+
+
+def _set_apart(factor: dict[str, Any], state: State) -> str:
+    has_name = factor["kind"] in _BOUND and 0 < len(factor["name"] or "") <= MAX_LIGAND_NAME
+    name = factor["name"].lower() if has_name else factor["factor"]
+    if factor["kind"] not in _BOUND:
+        name = f"{factor['kind']} {name}"
+    own, others = (f"{factor[f'{side}_with']}/{factor[side]}" for side in ("forms", "other_forms"))
+    forms = f"{shape(state['stoichiometry'])} forms" if factor["is_pooled"] else "forms"
+    return f"{'With' if factor['is_present'] else 'Without'} {name}: {own} {forms}, {others} others"

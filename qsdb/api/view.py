@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from qsdb.api.exhibits import Exhibit, stored_exhibit, stored_exhibits
 from qsdb.api.gallery import Gallery
 from qsdb.api.inputs import load_inputs, log_notes, only_input
-from qsdb.api.state_pictures import caption_of, example_of, shown_states
+from qsdb.api.state_pictures import captions, example_of, shown_states
 from qsdb.errors import InputError
 from qsdb.files import PathLike
 from qsdb.ids import is_structure_name
@@ -109,8 +109,9 @@ def _stored(database: Database, name: str) -> list[_Subject]:
         return [_Subject(exhibit, exhibit.name, shorten(readable(exhibit.structure.title), 110, placeholder="…"))]
     rows = load_states(database, name).rows
     states = rows.filter(state_id=name.strip().lower()).to_dicts() or shown_states(rows)
-    exhibits = stored_exhibits(database, list(map(example_of, states[:MAX_PANELS])))
+    states = states[:MAX_PANELS]
+    exhibits = stored_exhibits(database, list(map(example_of, states)))
     return [
-        _Subject(exhibit, capitalised(state["label"]), "\n".join(caption_of(state)))
-        for exhibit, state in zip(exhibits, states, strict=False)
+        _Subject(exhibit, capitalised(state["label"]), "\n".join(lines))
+        for exhibit, state, lines in zip(exhibits, states, captions(database, states), strict=True)
     ]

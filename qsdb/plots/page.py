@@ -45,6 +45,7 @@ _HEADINGS = {
     "forms_with": "seen in",
     "is_association": "associated",
     "is_author": "by the authors",
+    "is_pooled": "for its whole stoichiometry",
     "is_present": "more often",
     "label": "state",
     "other_forms": "of their forms",

@@ -14,6 +14,8 @@ from qsdb.structure.additives import ADDITIVES
 from qsdb.structure.model import Assembly, Chain, Ligand, PlacedLigands, Structure
 from qsdb.structure.operators import apply, compose
 
+MAX_LIGAND_NAME = 16  # letters; a longer one gives way to its component id
+
 _SHADES = (0.0, 0.42, -0.22)  # of a protein's colour, which tell its copies apart
 _MANY_COPIES = 24  # beyond which those of one deposited chain share a shade, as shows a capsid's lattice best
 _MAX_NAMED = 6
@@ -124,7 +126,7 @@ def legend_of(scenes: Sequence[Scene]) -> dict[str, str]:
         for chain in (scene.chains[k] for k, _ in scene.copies() if scene.chains[k].nucleotides):
             others[palette.NUCLEIC_ACID].add("DNA" if chain.is_dna else "RNA")
         for ligand in (scene.ligands[k] for each in scene.assembly.ligands for k in each.indexes):
-            others[ligand_colour(ligand)].add("glycans" if ligand.kind == "glycan" else ligand.residues[0].name)
+            others[ligand_colour(ligand)].add(_ligand_name(ligand))
     return proteins | {colour: _listed(sorted(names)) for colour, names in others.items()}
 
 
@@ -158,6 +160,13 @@ def _shades(chains: Sequence[Chain], assembly: Assembly, base: list[str]) -> lis
         for copy, shade in zip(copies, shades, strict=True):
             colours[copy] = variants[shade]
     return colours
+
+
+def _ligand_name(ligand: Ligand) -> str:
+    if ligand.kind == "glycan":
+        return "glycans"
+    is_plain = 0 < len(ligand.name) <= MAX_LIGAND_NAME and not any(map(str.isdigit, ligand.name))
+    return ligand.name.lower() if is_plain else ligand.residues[0].name
 
 
 def _listed(names: list[str]) -> str:

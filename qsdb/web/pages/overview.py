@@ -11,6 +11,7 @@ from flask import Blueprint, Response, abort
 from flask.typing import ResponseReturnValue
 
 from qsdb.api.states import states, stats
+from qsdb.errors import InputError
 from qsdb.store.browsing import listing
 from qsdb.store.connection import Database
 from qsdb.store.subsets import CATEGORIES, describe_heterogeneity
@@ -117,6 +118,9 @@ def _count(job: Job[dict[str, Table]], opened: Database, options: dict[str, Any]
 
 
 def _stats(opened: Database, options: dict[str, Any]) -> Table:
-    rows: pl.DataFrame = stats(**options, db=opened)
+    try:
+        rows = stats(**options, db=opened)
+    except InputError as error:
+        raise InputError(f"{error}. Go back, and change the filters") from None
     given = (word for name, value in options.items() if value is not None for word in (f"--{name}", value))
     return Table(rows, command("stats", *given, "--format", "csv"))
