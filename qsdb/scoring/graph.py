@@ -90,7 +90,7 @@ def _symmetry(
     chains: Sequence[Chain], assembly: Assembly, copies: np.ndarray, members: Sequence[Member], types: np.ndarray
 ) -> Symmetry:
     """That of the proteins, or failing those of the peptides: a filament is one whatever is bound to it."""
-    if members and all(each.is_protein for each in members):
+    if members and all(each.is_protein for each in {id(each): each for each in members}.values()):
         return assembly_symmetry(chains, assembly, copies, types)
     leading = [k for k, each in enumerate(members) if each.is_protein]
     leading = leading or [k for k, each in enumerate(members) if not each.is_nucleic]

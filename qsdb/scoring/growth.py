@@ -11,7 +11,7 @@ _SEEDING_WORK = 250_000  # pairs of links compared, after which a patch is seede
 _TOTAL_WORK = 30_000_000  # and after which from one pair only
 # Once a patch is worth this share of a's weight, only its symmetric twins can beat it, and by little. They hold the
 # same copy, and get less work.
-_WHOLE = 0.9
+WHOLE = 0.9
 _TWINS_WORK = 6_000_000
 _SMALL = 64  # copies; up to here, symmetry is not trusted once a patch has broken it
 _SWAP_ROUNDS = 10
@@ -78,7 +78,7 @@ def _cover(
             kind = signed(a[copy].first_alike) if is_symmetric else copy
             if mapping[copy] >= 0 or is_barren[copy] or is_tried[kind]:
                 continue
-            if best_value and (work > _SEEDING_WORK or best_value > _WHOLE * weight):
+            if best_value and (work > _SEEDING_WORK or best_value > WHOLE * weight):
                 break
             is_covered = np.zeros(len(b), np.bool_)
             k = last_held[copy]
@@ -120,7 +120,7 @@ def _cover(
                         last_held[added[k]] = held_count
                         held_count += 1
                     mapping[added[k]] = -1
-                limit = _TWINS_WORK if best_value > _WHOLE * weight else _TOTAL_WORK
+                limit = _TWINS_WORK if best_value > WHOLE * weight else _TOTAL_WORK
                 if best_value and (work > limit or best_value > weight - 1e-6):
                     break
         if not best_value:

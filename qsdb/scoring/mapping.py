@@ -3,13 +3,14 @@
 import numpy as np
 
 from qsdb.kernels import kernel
-from qsdb.scoring.growth import grow_mappings
-from qsdb.scoring.packed import Row, row_type
-from qsdb.scoring.problem import Problems, add_offers, parts, taken_weight, unmapped
+from qsdb.scoring.growth import WHOLE, grow_mappings
+from qsdb.scoring.packed import ZERO, Row, row_type
+from qsdb.scoring.problem import CELL, Problems, add_offers, cell_of, parts, taken_weight, unmapped
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
 BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
 SEARCH_STEPS = 20_000
+CHECKING_STEPS = 2_000  # where growth has found a WHOLE mapping, which leaves little to gain
 
 _STRICTNESS = (0.0, 0.5)  # the second finds assemblies that are made of the same parts, put together differently
 _PLAINLY_ALIKE = 0.8
@@ -57,7 +58,15 @@ def _branch_and_bound(
     size, width = len(a), len(b)
     is_small = width <= EXHAUSTIVE_CHAINS
     is_symmetric = not (is_small or row.is_piece)  # the first copy then tries one of each kind of partner
-    gains_ahead, commons_ahead = _ceilings(a, links, spans, cells, row.is_piece)
+    most = _ceilings(spans, cells, row.is_piece)
+    # At [depth, k], the most that copy k can add to the two sums, as far as the placements before that depth show.
+    hopes = np.empty((size + 1, size), CELL)
+    for copy in range(size):
+        hopes[0, copy].gain = hopes[0, copy].common = 0
+        for i in range(a[copy].link_start, a[copy].link_stop):
+            if links[i].neighbour < copy:
+                hopes[0, copy].gain += most[links[i].interface].gain
+                hopes[0, copy].common += most[links[i].interface].common
     may_idle = _may_idle(a, b, pairing)
     # A stack of the placements that wait their turn, with the two sums that each would bring the mapping to.
     waiting = np.empty(size * (width + 1), _PLACEMENT)
@@ -66,16 +75,21 @@ def _branch_and_bound(
     mapping = unmapped(size)
     is_taken = np.zeros(width + 1, np.bool_)
     bar = row.gain and row.gain / (row.weight - row.common)
-    steps = 2**62 if is_small else SEARCH_STEPS
-    depth = count = np.int64(0)
+    steps = 2**62 if is_small else CHECKING_STEPS if bar > WHOLE else SEARCH_STEPS
+    depth = count = ZERO
     gain = common = 0.0
     while steps > 0:
+        # A mapping beats the bar if its gain + bar · common is over this.
+        needed = bar * row.weight + 1e-9
+        for later in range(depth + 1, size):
+            needed -= hopes[depth, later].gain + bar * hopes[depth, later].common
         if depth == size:
-            row.gain, row.common = gain, common
-            bar = gain / (row.weight - common)
-            for copy in range(size):
-                best[copy] = mapping[copy]
-        else:
+            if gain + bar * common > needed:
+                row.gain, row.common = gain, common
+                bar = gain / (row.weight - common)
+                for copy in range(size):
+                    best[copy] = mapping[copy]
+        elif gain + hopes[depth, depth].gain + bar * (common + hopes[depth, depth].common) > needed:
             form = a[depth].form
             add_offers(a[depth], b, links, spans, cells, mapping, gains, commons, partners)
             bottom = count
@@ -89,11 +103,8 @@ def _branch_and_bound(
                     is_allowed = not (is_taken[partner] or is_repeat) and pairing[form, b[partner].form] >= 0
                     if is_allowed and row.is_piece:
                         new_common -= taken_weight(b[partner], links, is_taken)
-                if not is_allowed:
-                    continue
-                steps -= 1
-                ahead = depth + 1
-                if new_gain + gains_ahead[ahead] - 1e-9 > bar * (row.weight - new_common - commons_ahead[ahead]):
+                steps -= is_allowed
+                if is_allowed and new_gain + bar * new_common > needed:
                     k = count
                     while k > bottom and waiting[k - 1].gain > new_gain:
                         waiting[k] = waiting[k - 1]
@@ -102,44 +113,64 @@ def _branch_and_bound(
                     placement.depth, placement.partner = depth, partner
                     placement.gain, placement.common = new_gain, new_common
                     count += 1
-        while True:
-            if not count:
-                row.is_proven = True
-                return
-            count -= 1
-            placement = waiting[count]
-            gain, common = placement.gain, placement.common
-            ahead = placement.depth + 1
-            if gain + gains_ahead[ahead] - 1e-9 > bar * (row.weight - common - commons_ahead[ahead]):
-                break
+        if not count:
+            row.is_proven = True
+            return
+        count -= 1
+        placement = waiting[count]
         for copy in range(placement.depth, depth):
             is_taken[mapping[copy]] = False
             mapping[copy] = -1
         mapping[placement.depth] = placement.partner if placement.partner < width else -1
         is_taken[placement.partner] = True
-        depth = ahead
+        depth, gain, common = placement.depth + 1, placement.gain, placement.common
+        _lower_hopes(hopes, placement.depth, mapping[placement.depth], a, b, links, spans, cells, most, is_taken)
+
+
+@kernel(forceinline=True)
+def _lower_hopes(
+    hopes: np.ndarray,
+    copy: int,
+    partner: int,
+    a: np.ndarray,
+    b: np.ndarray,
+    links: np.ndarray,
+    spans: np.ndarray,
+    cells: np.ndarray,
+    most: np.ndarray,
+    is_taken: np.ndarray,
+) -> None:
+    """Those after a copy is placed: its edges to later copies can now lie only on its partner's edges to free ones."""
+    for later in range(copy + 1, hopes.shape[1]):
+        hopes[copy + 1, later] = hopes[copy, later]
+    start, stop = (b[partner].link_start, b[partner].link_stop) if partner >= 0 else (b[0].link_stop, b[0].link_stop)
+    for i in range(a[copy].link_start, a[copy].link_stop):
+        own = links[i]
+        if own.neighbour > copy:
+            gain = common = 0.0
+            for j in range(start, stop):
+                other = links[j]
+                cell = cells[
+                    cell_of(spans, own.interface, own.side ^ other.side, other.interface)
+                    * np.uint64(not is_taken[other.neighbour])
+                ]
+                gain, common = max(gain, cell.gain), max(common, cell.common)
+            hope = hopes[copy + 1, own.neighbour]
+            hope.gain -= most[own.interface].gain - gain
+            hope.common -= max(0.0, most[own.interface].common - common)
 
 
 @kernel
-def _ceilings(
-    a: np.ndarray, links: np.ndarray, spans: np.ndarray, cells: np.ndarray, is_piece: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each depth, the most that the copies from there on can add to the gain, and to the common weight."""
-    most_gain, most_common = np.zeros(len(spans) // 2), np.zeros(len(spans) // 2)
+def _ceilings(spans: np.ndarray, cells: np.ndarray, is_piece: bool) -> np.ndarray:
+    """For each interface of a, the most that an edge can add to the gain, and to the common weight."""
+    most = np.zeros(len(spans) // 2, CELL)
     for k in range(len(spans)):
         for place in range(spans[k].stop - spans[k].start):
             cell = cells[spans[k].cell_start + place]
-            most_gain[k >> 1] = max(most_gain[k >> 1], cell.gain)
+            most[k >> 1].gain = max(most[k >> 1].gain, cell.gain)
             if not is_piece:  # where an edge brings at least as much weight as it has in common
-                most_common[k >> 1] = max(most_common[k >> 1], cell.common)
-    gains, commons = np.zeros(len(a) + 1), np.zeros(len(a) + 1)
-    for copy in range(len(a) - 1, -1, -1):
-        gains[copy], commons[copy] = gains[copy + 1], commons[copy + 1]
-        for i in range(a[copy].link_start, a[copy].link_stop):
-            if links[i].neighbour < copy:
-                gains[copy] += most_gain[links[i].interface]
-                commons[copy] += most_common[links[i].interface]
-    return gains, commons
+                most[k >> 1].common = max(most[k >> 1].common, cell.common)
+    return most
 
 
 @kernel

@@ -74,7 +74,9 @@ def _rotations(
         if target in group:
             continue
         rotation = best_rotation(points[origin], points[target])
-        image, squared = nearest_copies(points @ rotation.T, points, kinds, origin, target, _FIRST_MATCH, 0)
+        image, squared = nearest_copies(
+            (flat @ rotation.T).reshape(points.shape), points, kinds, origin, target, _FIRST_MATCH, 0
+        )
         if image.min() < 0 or (image == group[origin]).any():  # no chain can lie on an axis
             continue
         if squared > CLOSE**2:
