@@ -26,24 +26,27 @@ labelled as (
     join (select accession, taxon_id from proteins) using (accession)
     join organisms using (taxon_id)
 ),
-oligomers as (
-    select assembly_id, dense_rank() over (order by subset)::integer as number, subset
+oligomers as materialized (
+    select assembly_id, cluster_id, subset, dense_rank() over (order by subset)::integer as number
     from assemblies
     join labelled using (entry_id)
-    where chain_count > 1 and subset is not null
+    where chain_count > 1 and cluster_id is not null and subset is not null
 ),
 -- Complete linkage splits a cluster exactly if some pair in it scores under the threshold.
-spreads as (
-    select one.number, min(qs_global) as lowest_score
-    from qs_scores
-    join oligomers as one on one.assembly_id = assembly_a
-    join oligomers as other on other.assembly_id = assembly_b and other.number = one.number
-    group by one.number, cluster_id
+unlike as (
+    select distinct cluster_id, number, true as is_split
+    from (
+        select oligomers.cluster_id, number, assembly_b as assembly_id
+        from qs_scores
+        join oligomers on assembly_id = assembly_a
+        where qs_global < t
+    )
+    semi join oligomers using (assembly_id, number)
 ),
 of_clusters as (
-    select subset, count(*) as compared, count(*) filter (lowest_score < t) as split
-    from spreads
-    join (select distinct number, subset from oligomers) using (number)
+    select subset, count(*) as compared, count(is_split) as split
+    from (select subset, number, cluster_id from oligomers group by all having count(*) > 1)
+    left join unlike using (number, cluster_id)
     group by subset
 ),
 of_complexes as (
