@@ -55,7 +55,7 @@ def begin(function: Callable[..., Any], *, can_share: bool) -> None:
     """This process is about to compile a kernel, so the expected ones are probably missing too."""
     global _last_line
     if time.monotonic() - _last_line > _QUIET_SECONDS:
-        logger.warning("Compiling %s for this machine (first run only)", function.__module__)
+        logger.warning("Compiling %s.%s for this machine (first run only)", function.__module__, function.__name__)
         _last_line = time.monotonic()
     if _expected and can_share:
         from loky import cpu_count

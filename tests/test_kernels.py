@@ -164,7 +164,7 @@ def test_of_processes_that_need_one_kernel_only_one_compiles_it(machine):
 
 def test_compiling_is_announced_and_loading_is_not(machine, capfd):
     machine.run()
-    assert "Compiling __main__ for this machine" in capfd.readouterr().err
+    assert "Compiling __main__.last for this machine" in capfd.readouterr().err
     machine.run()
     assert not capfd.readouterr().err
 

@@ -13,11 +13,11 @@ def settle_mappings(problems: Problems, places_idle: bool) -> None:
     """Sum each mapping's gain and common weight afresh. With `places_idle`, also move the copies that share nothing."""
     for number in range(len(problems.rows)):
         row = problems.rows[number]
-        a, b, spans, pairing, mapping = parts(problems, number)
+        a, b, table, pairing, mapping = parts(problems, number)
         row.gain = row.common = 0.0
         idle = ZERO
         for copy in range(len(a)):
-            gain, common = shared_at(a[copy], mapping[copy], b, problems.links, spans, problems.cells, mapping)
+            gain, common = shared_at(a[copy], mapping[copy], b, table, mapping)
             row.gain += gain / 2
             row.common += common / 2
             if places_idle and gain == 0:

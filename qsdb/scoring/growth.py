@@ -5,7 +5,17 @@ import numpy as np
 from qsdb.kernels import kernel
 from qsdb.scoring.linking import ranking
 from qsdb.scoring.packed import ZERO, Row, row_type, signed
-from qsdb.scoring.problem import Problems, add_offers, cell_of, inverted, parts, shared_at, taken_weight, unmapped
+from qsdb.scoring.problem import (
+    Problems,
+    Table,
+    add_offers,
+    cell_of,
+    inverted,
+    parts,
+    shared_at,
+    taken_weight,
+    unmapped,
+)
 
 _SEEDING_WORK = 250_000  # pairs of links compared, after which a patch is seeded from one copy only
 _TOTAL_WORK = 30_000_000  # and after which from one pair only
@@ -32,9 +42,9 @@ def grow_mappings(problems: Problems, numbers: np.ndarray, strictness: float) ->
     """
     for k in range(len(numbers)):
         row = problems.rows[numbers[k]]
-        a, b, spans, pairing, best = parts(problems, numbers[k])
-        mapping, gain, common = _cover(a, b, problems.links, spans, problems.cells, row.is_piece, strictness)
-        gain, common = _swap(a, b, problems.links, spans, problems.cells, pairing, mapping, gain, common, row.weight)
+        a, b, table, pairing, best = parts(problems, numbers[k])
+        mapping, gain, common = _cover(a, b, table, row.is_piece, strictness)
+        gain, common = _swap(a, b, table, pairing, mapping, gain, common, row.weight)
         if gain * (row.weight - row.common) > row.gain * (row.weight - common):
             row.gain, row.common = gain, common
             for copy in range(len(a)):
@@ -43,22 +53,18 @@ def grow_mappings(problems: Problems, numbers: np.ndarray, strictness: float) ->
 
 @kernel
 def _cover(
-    a: np.ndarray,
-    b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
-    is_piece: bool,
-    strictness: float,
+    a: np.ndarray, b: np.ndarray, table: Table, is_piece: bool, strictness: float
 ) -> tuple[np.ndarray, float, float]:
     """A mapping, its gain and its common weight: the best patch that any seed pair grows, then the best of the rest."""
+    links = table.links
     mapping, best = unmapped(len(a)), unmapped(len(a))
     is_taken = np.zeros(len(b), np.bool_)
     is_barren = np.zeros(len(a), np.bool_)  # no patch can start from it any more
     most_links = ZERO
     for partner in range(len(b)):
         most_links = max(most_links, signed(b[partner].link_stop - b[partner].link_start))
-    offers = np.empty(1 + (signed(a[-1].link_stop - a[0].link_start) // 2) * most_links, _OFFER)
+    edges = signed(a[-1].link_stop - a[0].link_start) // 2
+    offers = np.empty(1 + min(edges * most_links, len(a) * len(b)), _OFFER)
     wishes, heap = np.empty(len(a), _WISH), np.empty(len(a) + 1, _RANKED)
     offers[0].gain, heap[0].gain = 0, np.inf
     added = np.empty(len(a), np.int64)
@@ -85,26 +91,13 @@ def _cover(
             while k >= 0:
                 is_covered[signed(b[held[k]].first_alike) if is_symmetric else held[k]] = True
                 k = held_before[k]
-            seeds, count, steps = _seeds(a[copy], b, links, spans, cells, mapping, is_taken, is_covered, is_symmetric)
+            seeds, count, steps = _seeds(a[copy], b, table, mapping, is_taken, is_covered, is_symmetric)
             work += steps
             is_tried[kind] = count > 0
             is_barren[copy] = not (count or best_value)
             for seed in range(count):
                 size, patch_gain, patch_common, steps = _grow(
-                    a,
-                    b,
-                    links,
-                    spans,
-                    cells,
-                    mapping,
-                    is_taken,
-                    copy,
-                    seeds[seed],
-                    strictness,
-                    offers,
-                    wishes,
-                    heap,
-                    added,
+                    a, b, table, mapping, is_taken, copy, seeds[seed], strictness, offers, wishes, heap, added
                 )
                 work += steps
                 for k in range(size):
@@ -160,15 +153,14 @@ def _patch_value(
 def _seeds(
     copy: Row,
     b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
+    table: Table,
     mapping: np.ndarray,
     is_taken: np.ndarray,
     is_covered: np.ndarray,
     is_symmetric: bool,
 ) -> tuple[np.ndarray, int, int]:
     """Partners, the likest first; how many are free, inequivalent and could grow a new patch; and the work done."""
+    links = table.links
     unlikeness = np.zeros(len(b))
     count = work = 0
     for partner in range(len(b)):
@@ -182,7 +174,7 @@ def _seeds(
             for j in range(b[partner].link_start, b[partner].link_stop):
                 other = links[j]
                 if mapping[own.neighbour] < 0 and not is_taken[other.neighbour]:
-                    most = max(most, cells[cell_of(spans, own.interface, own.side ^ other.side, other.interface)].gain)
+                    most = max(most, cell_of(table, own, other, False).gain)
                 work += 1
             gain += most
         unlikeness[partner] = -gain / (copy.weight + b[partner].weight + 1e-9)
@@ -195,9 +187,7 @@ def _seeds(
 def _grow(
     a: np.ndarray,
     b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
+    table: Table,
     mapping: np.ndarray,
     is_taken: np.ndarray,
     copy: int,
@@ -212,9 +202,10 @@ def _grow(
 
     The number of copies, which are listed in `added`; the two sums that they add; and the work done.
     """
+    links = table.links
     for free in range(len(a)):
         wishes[free].latest = wishes[free].best = wishes[free].place = 0
-    gain, common = shared_at(a[copy], partner, b, links, spans, cells, mapping)
+    gain, common = shared_at(a[copy], partner, b, table, mapping)
     size = count = waiting = ZERO
     work = len(a) // 8
     while copy >= 0:
@@ -231,7 +222,7 @@ def _grow(
             work += signed(stop - start)
             for j in range(start, stop):
                 other = links[j]
-                cell = cells[cell_of(spans, own.interface, own.side ^ other.side, other.interface)]
+                cell = cell_of(table, own, other, False)
                 if (cell.gain == 0) | is_taken[other.neighbour]:
                     continue
                 k = wish.latest
@@ -313,9 +304,7 @@ def _pop(wishes: np.ndarray, heap: np.ndarray, size: int) -> int:
 def _swap(
     a: np.ndarray,
     b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
+    table: Table,
     pairing: np.ndarray,
     mapping: np.ndarray,
     gain: float,
@@ -329,7 +318,7 @@ def _swap(
     for _ in range(_SWAP_ROUNDS):
         start = gain
         for copy in range(len(a)):
-            count = add_offers(a[copy], b, links, spans, cells, mapping, gains, commons, partners)
+            count = add_offers(a[copy], b, table, mapping, gains, commons, partners)
             for k in range(count):
                 partner, old = partners[k], mapping[copy]
                 if partner == old or (old >= 0 and 2 * gains[partner] < gains[old]):
@@ -340,9 +329,9 @@ def _swap(
                 for step in range(3):  # the rival leaves, the copy comes, and the rival takes its place
                     mover = copy if step == 1 else rival
                     if mover >= 0:
-                        before = shared_at(a[mover], mapping[mover], b, links, spans, cells, mapping)
+                        before = shared_at(a[mover], mapping[mover], b, table, mapping)
                         mapping[mover] = (-1, partner, vacated)[step]
-                        after = shared_at(a[mover], mapping[mover], b, links, spans, cells, mapping)
+                        after = shared_at(a[mover], mapping[mover], b, table, mapping)
                         new_gain += after[0] - before[0]
                         new_common += after[1] - before[1]
                 if new_gain / (weight - new_common) > gain / (weight - common) + 1e-9:

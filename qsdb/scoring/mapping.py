@@ -5,7 +5,7 @@ import numpy as np
 from qsdb.kernels import kernel
 from qsdb.scoring.growth import WHOLE, grow_mappings
 from qsdb.scoring.packed import ZERO, Row, row_type
-from qsdb.scoring.problem import CELL, Problems, add_offers, cell_of, parts, taken_weight, unmapped
+from qsdb.scoring.problem import CELL, Problems, Table, add_offers, cell_of, parts, taken_weight, unmapped
 
 EXHAUSTIVE_CHAINS = 8  # up to here the search always runs to its end
 BOUNDED_CHAINS = 24  # in the smaller assembly; up to here it runs for SEARCH_STEPS, which is often to its end
@@ -39,26 +39,20 @@ def find_mappings(problems: Problems) -> None:
 def search_mappings(problems: Problems, numbers: np.ndarray) -> None:
     """Improve on the mappings of those problems by branch and bound."""
     for k in range(len(numbers)):
-        a, b, spans, pairing, mapping = parts(problems, numbers[k])
-        _branch_and_bound(problems.rows[numbers[k]], a, b, problems.links, spans, problems.cells, pairing, mapping)
+        a, b, table, pairing, mapping = parts(problems, numbers[k])
+        _branch_and_bound(problems.rows[numbers[k]], a, b, table, pairing, mapping)
 
 
 @kernel
 def _branch_and_bound(
-    row: Row,
-    a: np.ndarray,
-    b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
-    pairing: np.ndarray,
-    best: np.ndarray,
+    row: Row, a: np.ndarray, b: np.ndarray, table: Table, pairing: np.ndarray, best: np.ndarray
 ) -> None:
     """Copy k is placed at depth k, on the most promising partner first. Partner `len(b)` stands for none."""
+    links = table.links
     size, width = len(a), len(b)
     is_small = width <= EXHAUSTIVE_CHAINS
     is_symmetric = not (is_small or row.is_piece)  # the first copy then tries one of each kind of partner
-    most = _ceilings(spans, cells, row.is_piece)
+    most = _ceilings(table.spans, table.cells, row.is_piece)
     # At [depth, k], the most that copy k can add to the two sums, as far as the placements before that depth show.
     hopes = np.empty((size + 1, size), CELL)
     for copy in range(size):
@@ -91,7 +85,7 @@ def _branch_and_bound(
                     best[copy] = mapping[copy]
         elif gain + hopes[depth, depth].gain + bar * (common + hopes[depth, depth].common) > needed:
             form = a[depth].form
-            add_offers(a[depth], b, links, spans, cells, mapping, gains, commons, partners)
+            add_offers(a[depth], b, table, mapping, gains, commons, partners)
             bottom = count
             for partner in range(width, -1, -1):
                 new_gain, new_common = gain + gains[partner], common + commons[partner]
@@ -124,7 +118,7 @@ def _branch_and_bound(
         mapping[placement.depth] = placement.partner if placement.partner < width else -1
         is_taken[placement.partner] = True
         depth, gain, common = placement.depth + 1, placement.gain, placement.common
-        _lower_hopes(hopes, placement.depth, mapping[placement.depth], a, b, links, spans, cells, most, is_taken)
+        _lower_hopes(hopes, placement.depth, mapping[placement.depth], a, b, table, most, is_taken)
 
 
 @kernel(forceinline=True)
@@ -134,13 +128,12 @@ def _lower_hopes(
     partner: int,
     a: np.ndarray,
     b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
+    table: Table,
     most: np.ndarray,
     is_taken: np.ndarray,
 ) -> None:
     """Those after a copy is placed: its edges to later copies can now lie only on its partner's edges to free ones."""
+    links = table.links
     for later in range(copy + 1, hopes.shape[1]):
         hopes[copy + 1, later] = hopes[copy, later]
     start, stop = (b[partner].link_start, b[partner].link_stop) if partner >= 0 else (b[0].link_stop, b[0].link_stop)
@@ -150,11 +143,8 @@ def _lower_hopes(
             gain = common = 0.0
             for j in range(start, stop):
                 other = links[j]
-                cell = cells[
-                    cell_of(spans, own.interface, own.side ^ other.side, other.interface)
-                    * np.uint64(not is_taken[other.neighbour])
-                ]
-                gain, common = max(gain, cell.gain), max(common, cell.common)
+                cell, is_free = cell_of(table, own, other, False), not is_taken[other.neighbour]
+                gain, common = max(gain, cell.gain * is_free), max(common, cell.common * is_free)
             hope = hopes[copy + 1, own.neighbour]
             hope.gain -= most[own.interface].gain - gain
             hope.common -= max(0.0, most[own.interface].common - common)

@@ -46,6 +46,14 @@ class Problems(NamedTuple):
     links: np.ndarray
 
 
+class Table(NamedTuple):
+    """What the links of one problem's graphs share."""
+
+    links: np.ndarray
+    spans: np.ndarray  # its own
+    cells: np.ndarray
+
+
 def most_cells(packed: Packed, pairs: np.ndarray) -> np.ndarray:
     counts = packed.graphs["interface_stop"] - packed.graphs["interface_start"]
     return 2 * counts[pairs[:, 0]] * counts[pairs[:, 1]]
@@ -94,35 +102,34 @@ def _lay_out(graphs: np.ndarray, pairs: np.ndarray, rows: np.ndarray) -> tuple[i
 
 
 @kernel
-def parts(problems: Problems, number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """One problem's `a`, `b`, `spans`, `pairing` and `mapping`."""
+def parts(problems: Problems, number: int) -> tuple[np.ndarray, np.ndarray, Table, np.ndarray, np.ndarray]:
+    """One problem's `a`, `b`, `table`, `pairing` and `mapping`."""
     row = problems.rows[number]
     a, b = problems.graphs[row.a], problems.graphs[row.b]
     forms_a, forms_b = a.form_stop - a.form_start, b.form_stop - b.form_start
+    spans = problems.spans[row.span_start : row.span_start + 2 * (a.interface_stop - a.interface_start)]
     return (
         problems.copies[a.copy_start : a.copy_stop],
         problems.copies[b.copy_start : b.copy_stop],
-        problems.spans[row.span_start : row.span_start + 2 * (a.interface_stop - a.interface_start)],
+        Table(problems.links, spans, problems.cells),
         problems.pairings[row.pairing_start : row.pairing_start + forms_a * forms_b].reshape(forms_a, forms_b),
         problems.mappings[row.mapping_start : row.mapping_start + a.copy_stop - a.copy_start],
     )
 
 
-@kernel
-def cell_of(spans: np.ndarray, interface: int, turn: int, other: int) -> np.uint64:
-    """The cell of an interface of a and one of b. `turn` is 1 if they are seen from different sides."""
-    span = spans[np.uint64(2 * interface + turn)]
-    place = np.uint32(other - span.start)
-    return (span.cell_start + place) * np.uint64(place < np.uint32(span.stop - span.start))
+@kernel(forceinline=True)
+def cell_of(table: Table, own: Row, other: Row, is_reversed: bool) -> Row:
+    """What a link of a shares with one of b, if it lies on it from the same end, or else `is_reversed`."""
+    span = table.spans[np.uint64(2 * own.interface + (own.side ^ other.side ^ is_reversed))]
+    place = np.uint32(other.interface - span.start)
+    return table.cells[(span.cell_start + place) * np.uint64(place < np.uint32(span.stop - span.start))]
 
 
 @kernel(forceinline=True)
 def add_offers(
     copy: Row,
     b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
+    table: Table,
     mapping: np.ndarray,
     gains: np.ndarray,
     commons: np.ndarray,
@@ -132,6 +139,7 @@ def add_offers(
 
     Both start at zero. The partners that gain something are listed in `partners`, and their count is returned.
     """
+    links = table.links
     count = 0
     for i in range(copy.link_start, copy.link_stop):
         own = links[i]
@@ -140,7 +148,7 @@ def add_offers(
             continue
         for j in range(b[image].link_start, b[image].link_stop):
             other = links[j]
-            cell = cells[cell_of(spans, own.interface, np.uint32(own.side == other.side), other.interface)]
+            cell = cell_of(table, own, other, True)
             if cell.gain > 0:
                 if gains[other.neighbour] == 0:
                     partners[count] = other.neighbour
@@ -151,16 +159,9 @@ def add_offers(
 
 
 @kernel
-def shared_at(
-    copy: Row,
-    partner: int,
-    b: np.ndarray,
-    links: np.ndarray,
-    spans: np.ndarray,
-    cells: np.ndarray,
-    mapping: np.ndarray,
-) -> tuple[float, float]:
+def shared_at(copy: Row, partner: int, b: np.ndarray, table: Table, mapping: np.ndarray) -> tuple[float, float]:
     """The gain and common weight of a copy with its mapped neighbours, if it goes to `partner`."""
+    links = table.links
     gain = common = 0.0
     if partner >= 0:
         for i in range(copy.link_start, copy.link_stop):
@@ -169,7 +170,7 @@ def shared_at(
             for j in range(b[partner].link_start, b[partner].link_stop):
                 other = links[j]
                 if other.neighbour == image:
-                    cell = cells[cell_of(spans, own.interface, own.side ^ other.side, other.interface)]
+                    cell = cell_of(table, own, other, False)
                     gain += cell.gain
                     common += cell.common
     return gain, common
