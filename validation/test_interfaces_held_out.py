@@ -33,9 +33,12 @@ def test_labelled_interfaces(held_out):
     assert many["accuracy"] >= 0.9
 
 
-@pytest.mark.xfail(strict=True, reason="0.9396: most training rows are of real lattices, which are unlike this set")
-def test_auc_on_large_crystal_contacts(held_out):
-    assert held_out[1].filter(model="qsdb", dataset="Schweke")["auc"].item() >= 0.94
+_UNLIKE = pytest.mark.xfail(strict=True, reason="0.942: more needs a bias against size, which real lattices refute")
+
+
+@pytest.mark.parametrize("target", [0.94, pytest.param(0.945, marks=_UNLIKE)])
+def test_auc_on_large_crystal_contacts(held_out, target):
+    assert held_out[1].filter(model="qsdb", dataset="Schweke")["auc"].item() >= target
 
 
 def test_monomers_have_no_biological_interface(held_out):
@@ -55,12 +58,15 @@ def test_large_biological_interfaces_are_called(held_out):
     assert missed < 0.05
 
 
-def test_probabilities_are_calibrated(held_out):
-    rows = held_out[0].filter(pl.col("weight") > 0)
+def calibration_error(rows):
     means = [(pl.col(name) * pl.col("weight")).sum() / pl.col("weight").sum() for name in ("qsdb", "label")]
     bins = rows.group_by(fifth=(pl.col("qsdb") * 5).floor()).agg(means).sort("fifth")
     print(f"\nMean p and share biological, by fifths of p: {bins.drop('fifth').to_numpy().round(2).tolist()}")
-    assert (bins["qsdb"] - bins["label"]).abs().max() < 0.07
+    return (bins["qsdb"] - bins["label"]).abs().max()
+
+
+def test_probabilities_are_calibrated(held_out):
+    assert calibration_error(held_out[0].filter(pl.col("weight") > 0)) < 0.07
 
 
 def test_where_real_lattices_are_hard(held_out):
@@ -84,3 +90,29 @@ def test_alignments_help_and_shallow_ones_do_no_harm(held_out):
         print(f"\n{name}, {len(part)} rows; AUC and Brier score with none, fingerprint, covariation, both: {figures}")
     assert found["all"][3]["auc"] > found["all"][0]["auc"]
     assert found["shallow"][3]["auc"] > found["shallow"][0]["auc"] - 0.002
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    return table(trained_folder() / "mixed.tsv")
+
+
+def weighted_metrics(rows, column):
+    return binary_metrics(*(rows[name].to_numpy() for name in ("label", column, "weight")))
+
+
+@pytest.mark.parametrize("kind", ["protein-peptide", "protein-DNA", "protein-RNA", "DNA-DNA", "RNA-RNA"])
+def test_peptides_and_nucleic_acids(mixed, kind):
+    rows = mixed.filter(pair_kind=kind).with_columns(size=pl.col("area") / pl.col("area").max())
+    found, by_area = weighted_metrics(rows, "qsdb"), weighted_metrics(rows, "size")
+    aside = rows.filter(fold=SET_ASIDE)
+    print(
+        f"\n{kind}: {len(rows)} in {rows['family'].n_unique()} families, {rows['label'].mean():.0%} biological; AUC "
+        f"{found['auc']:.3f} (area {by_area['auc']:.3f}), accuracy {found['accuracy']:.3f}; {len(aside)} set aside: "
+        f"{weighted_metrics(aside, 'qsdb')['accuracy']:.3f}"
+    )
+    assert found["auc"] > 0.8 and found["auc"] > by_area["auc"] - 0.01
+
+
+def test_their_probabilities_are_calibrated(mixed):
+    assert calibration_error(mixed) < 0.07

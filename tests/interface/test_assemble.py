@@ -12,8 +12,9 @@ from qsdb.interface.assemble import Ranking, compare
 from qsdb.interface.assembler import Assembler
 from qsdb.interface.bridges import LigandSites
 from qsdb.interface.candidates import find_candidates
-from qsdb.interface.crystal_graph import MEASURES, STEPS, CrystalGraph, Shape
+from qsdb.interface.crystal_graph import MEASURES, STEPS, CrystalGraph, Record, Shape, StoredCrystal
 from qsdb.interface.links import crystal_graph
+from qsdb.interface.records import Hypotheses
 from qsdb.interface.recurrence import group_signatures
 from qsdb.interface.survey import survey
 from qsdb.interface.verdict import Answer
@@ -107,6 +108,17 @@ def test_what_holds_a_weak_pair_counts_for_it(glue, amount):
         return ranking.probabilities @ ranking.found.inside[:, 0]
 
     assert chance({glue: amount}) > 1.5 * chance({})
+
+
+def test_a_record_may_name_a_part_of_the_truth():
+    graph = three_axes([{"area": 300}, {"area": 1500}, {"area": 900}])
+    flags = {"is_author": True, "is_software": False, "is_unmoved": False, "is_connected": True, "is_held": False}
+    dimer = Record("x-1", chains=np.zeros(2, int), edges=np.array([[0, 1, 1]]), **flags)
+    hypotheses = Hypotheses.of(StoredCrystal("x", graph, np.zeros(3), np.zeros((3, 4)), [dimer]))
+    links = [hypotheses.found.links(row, 0) for row in range(len(hypotheses.found))]
+    assert [links[row] for row in np.flatnonzero(hypotheses.is_part[0])] == [[1, 2]]
+    chances = hypotheses.posteriors(np.full(len(links), 1 / len(links)), Assembler.load().rate)
+    assert [links[row] for row in np.argsort(-chances)[:2]] == [[1], [1, 2]]
 
 
 def test_an_inhibitor_is_glue_and_an_additive_is_not(sample_structure):

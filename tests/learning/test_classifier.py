@@ -11,14 +11,16 @@ from qsdb.api.train_classifier import collect_rows
 from qsdb.errors import InputError
 from qsdb.interface.classifier import Classifier, feature_frame
 from qsdb.interface.features import FEATURES, MODEL_FEATURES
+from qsdb.interface.mixed_features import MIXED_FEATURES
 from qsdb.interface.tables import read_table
 from qsdb.learning.classifier import fitting
 from qsdb.learning.classifier.fitting import boosting, fit_classifier
-from qsdb.learning.classifier.rows import needed_interfaces, weigh
-from qsdb.learning.classifier.validation import cross_validate
+from qsdb.learning.classifier.rows import mixed_rows, needed_interfaces, weigh
+from qsdb.learning.classifier.validation import cross_validate, cross_validate_mixed
 from qsdb.learning.folds import family_folds
 from qsdb.learning.metrics import binary_metrics
 from qsdb.learning.tree_export import tree_table
+from qsdb.store.training import load_mixed_interfaces
 
 
 @pytest.fixture(autouse=True)
@@ -102,6 +104,24 @@ def test_a_user_trains_a_model_and_classifies_with_it(cli, labels, sample_file, 
     assert not Classifier.load(tmp_path).trees.equals(Classifier.load().trees)
     assert Classifier.load(tmp_path).mixed_trees.equals(Classifier.load().mixed_trees)
     assert "exists" in cli(*command).err
+
+
+def test_mixed_interfaces_take_their_entrys_labels_and_fold(sample_db):
+    entries = pl.DataFrame({"entry_id": ["3pwp", "4zhl"], "trusted_ids": [["3pwp-1"], None], "family": 7, "fold": 1})
+    with qsdb.open(sample_db) as database:
+        rows = mixed_rows(load_mixed_interfaces(database), entries)
+    assert set(rows["entry_id"]) == {"3pwp"} and set(rows["fold"]) == {1} and rows["label"].all()
+    assert rows["weight"].sum() == pytest.approx(len(rows) ** 0.5)
+
+
+@pytest.mark.parametrize(("signal", "low", "high"), [(0, 0.35, 0.62), (1, 0.9, 1)])
+def test_their_cross_validation_finds_signal_and_only_signal(signal, low, high):
+    made = made_up(signal)
+    rows = feature_frame(made.select(FEATURES).to_numpy(), MIXED_FEATURES).hstack(
+        made.select("label", "family", "weight")
+    )
+    rows = rows.with_columns(overlap=0.0, fold=pl.col("family") % 2)
+    assert low < auc(rows, pl.Series(cross_validate_mixed(rows))) <= high
 
 
 @pytest.mark.parametrize(("third", "needed"), [(500, ["ab", "ac"]), (850, ["ab", "ac", "ad"])])
