@@ -107,7 +107,7 @@ def _interface(database: Database, structure: Structure, interface_id: str) -> E
 
 
 def _best(database: Database, structure: Structure) -> Exhibit:
-    """One that nobody deposited is the answer of `assemble`, or one of its runners-up, with the same interfaces."""
+    """One that nobody deposited is the answer of `assemble`, or that runner-up which has most of its interfaces."""
     from qsdb.api.assemble import assemble
 
     entry_id = structure.entry_id
@@ -121,15 +121,17 @@ def _best(database: Database, structure: Structure) -> Exhibit:
         if row["interface_id"] in best["interface_ids"]
     }
     with tempfile.TemporaryDirectory() as folder:
-        path, runners_up = Path(folder, "best.cif"), 0
+        overlaps, runners_up = {}, 0
         for place in count():
-            row = assemble(entry_id, output=path, runner_up=place, overwrite=True, db=database).row(0, named=True)
-            runners_up = max(runners_up, len(row["runners_up"]))
-            is_alike = bool(wanted & set(row["interfaces"])) or not wanted
-            if row["stoichiometry"] == best["stoichiometry"] and is_alike:
-                return written_exhibit(f"{entry_id}:best", path, entry_id=entry_id)
-            if place == runners_up:
+            path = Path(folder, f"{place}.cif")
+            row = assemble(entry_id, output=path, runner_up=place, db=database).row(0, named=True)
+            runners_up, own = max(runners_up, len(row["runners_up"])), set(row["interfaces"])
+            if row["stoichiometry"] == best["stoichiometry"] and (wanted & own or not wanted):
+                overlaps[path] = len(wanted & own) / len(wanted | own) if wanted else 1
+            if place == runners_up or overlaps.get(path) == 1:
                 break
+        if overlaps:
+            return written_exhibit(f"{entry_id}:best", max(overlaps, key=overlaps.__getitem__), entry_id=entry_id)
     raise InputError(
         f"the best assembly of {entry_id} rests on other crystals, and is none that `qsdb assemble {entry_id}` builds; "
         f"look at its interfaces: {', '.join(best['interface_ids'])}"

@@ -90,5 +90,6 @@ def test_database(page):
     page.get_by_role("button", name="Count").click()
     page.wait_for_url(re.compile("organism=rat"))
     expect(page.locator(".figures")).not_to_have_text(before)
+    page.get_by_role("link", name="at every threshold").click()
     expect(page.locator(".plot img")).to_have_js_property("complete", True)
     expect(page.locator(".plot img")).not_to_have_js_property("naturalWidth", 0)

@@ -1,9 +1,9 @@
 """The whole database: its heterogeneity, for any subset, and its ranked lists."""
 
-import tempfile
+import io
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,16 +12,18 @@ from flask.typing import ResponseReturnValue
 
 from qsdb.api.states import states, stats
 from qsdb.errors import InputError
+from qsdb.plots.overview import STEPS, heterogeneity_figure, subsets_figure
 from qsdb.store.browsing import listing
 from qsdb.store.connection import Database
 from qsdb.store.subsets import CATEGORIES, describe_heterogeneity
 from qsdb.web import arguments
-from qsdb.web.jobs import Job
+from qsdb.web.jobs import Job, Result
 from qsdb.web.site import database, database_stamp, revalidated, site
 from qsdb.web.tables import Table, command, of_listing, page
 
 pages = Blueprint("overview", __name__)
 
+_FILTERS = ("organism", "method", "since", "until")
 _drawing = threading.Lock()  # matplotlib draws on one thread at a time
 
 
@@ -75,14 +77,20 @@ def overview() -> ResponseReturnValue:
     opened, options, name = database(), _options(), arguments.text("list") or "states"
     if name not in RANKINGS:
         abort(404, f"There is no list {name}. The lists are: {', '.join(RANKINGS)}.")
-    key = database_stamp(), name, *options.values()
-    tables = site().jobs.finished(key, "Counting", lambda job: _count(job, opened, options, name)).result
+    threshold = options["threshold"]
+    tables = {"heterogeneity": _counted(options | {"by": None})}
+    if options["by"]:
+        tables["subsets"] = _counted(options)
+    tables[name] = _finished((name, threshold), "Ranking", lambda: RANKINGS[name].load(opened, threshold))
+    is_subset = any(options[each] is not None for each in _FILTERS)
     whole = tables["heterogeneity"].rows.row(0, named=True)
     rows = tables[name].rows
     context = {
         "whole": whole,
         "lead": describe_heterogeneity(whole),
         "options": options,
+        # A subset's curve clusters it again at every threshold, and so waits to be asked for.
+        "has_plot": bool(options["by"] or not is_subset or arguments.text("curve")),
         "categories": CATEGORIES,
         "methods": listing(opened, "methods").rows["method"].to_list(),
         "counts": listing(opened, "counts").rows.row(0, named=True),
@@ -96,9 +104,15 @@ def overview() -> ResponseReturnValue:
 @pages.get("/database/plot")
 @revalidated
 def plot() -> Response:
-    with _drawing, tempfile.TemporaryDirectory() as folder:
-        stats(**_options(), plot=Path(folder, "plot.svg"), db=database())
-        return Response(Path(folder, "plot.svg").read_bytes(), mimetype="image/svg+xml")
+    options = _options()
+    if options["by"]:
+        rows, draw = _counted(options).rows, partial(subsets_figure, is_timeline=options["by"].lower() == "year")
+    else:
+        rows = stats(**options | {"threshold": STEPS}, db=database())
+        draw = partial(heterogeneity_figure, threshold=options["threshold"])
+    with _drawing:
+        draw(rows).savefig(stream := io.BytesIO(), format="svg")
+    return Response(stream.getvalue(), mimetype="image/svg+xml")
 
 
 def _options() -> dict[str, Any]:
@@ -107,20 +121,19 @@ def _options() -> dict[str, Any]:
     return {"threshold": arguments.threshold(), **words, **{name: arguments.year(name) for name in ("since", "until")}}
 
 
-def _count(job: Job[dict[str, Table]], opened: Database, options: dict[str, Any], name: str) -> dict[str, Table]:
-    job.steps.append("Clustering the chosen entries")
-    tables = {"heterogeneity": _stats(opened, options | {"by": None})}
-    if options["by"]:
-        job.steps.append(f"Counting by {options['by']}")
-        tables["subsets"] = _stats(opened, options)
-    job.steps.append("Ranking")
-    return tables | {name: RANKINGS[name].load(opened, options["threshold"])}
-
-
-def _stats(opened: Database, options: dict[str, Any]) -> Table:
+def _counted(options: dict[str, Any]) -> Table:
+    opened = database()
     try:
-        rows = stats(**options, db=opened)
+        rows = _finished(tuple(options.items()), "Comparing the chosen entries", lambda: stats(**options, db=opened))
     except InputError as error:
         raise InputError(f"{error}. Go back, and change the filters") from None
     given = (word for name, value in options.items() if value is not None for word in (f"--{name}", value))
     return Table(rows, command("stats", *given, "--format", "csv"))
+
+
+def _finished(key: Hashable, step: str, work: Callable[[], Result]) -> Result:
+    def run(job: Job[Result]) -> Result:
+        job.steps.append(step)
+        return work()
+
+    return site().jobs.finished((database_stamp(), key), "Counting", run).result
