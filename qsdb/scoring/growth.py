@@ -30,7 +30,7 @@ _SWAP_ROUNDS = 10
 _OFFER = row_type(partner=np.uint32, earlier=np.uint32, gain=np.float64, common=np.float64)
 # A free copy's latest and best offers, and its place in the heap, or 0.
 _WISH = row_type(latest=np.uint32, best=np.uint32, place=np.uint32)
-_RANKED = row_type(gain=np.float64, copy=np.uint32)
+_RANKED = row_type(appeal=np.float64, copy=np.uint32)
 _ONE = np.uint64(1)
 
 
@@ -66,7 +66,7 @@ def _cover(
     edges = signed(a[-1].link_stop - a[0].link_start) // 2
     offers = np.empty(1 + min(edges * most_links, len(a) * len(b)), _OFFER)
     wishes, heap = np.empty(len(a), _WISH), np.empty(len(a) + 1, _RANKED)
-    offers[0].gain, heap[0].gain = 0, np.inf
+    offers[0].gain, offers[0].common, heap[0].appeal = 0, 0, np.inf
     added = np.empty(len(a), np.int64)
     # The pairs that this round's patches held, chained by copy. Each would only grow that patch again.
     held, held_before = np.empty(_SEEDING_WORK, np.int64), np.empty(_SEEDING_WORK, np.int64)
@@ -198,7 +198,7 @@ def _grow(
     heap: np.ndarray,
     added: np.ndarray,
 ) -> tuple[int, float, float, int]:
-    """From one pair, keep adding to `mapping` the neighbouring pair that gains most.
+    """From one pair, keep adding to `mapping` the neighbouring pair that adds most.
 
     The number of copies, which are listed in `added`; the two sums that they add; and the work done.
     """
@@ -240,10 +240,10 @@ def _grow(
                     wish.latest = k
                 offers[k].gain += cell.gain
                 offers[k].common += cell.common
-                wish.best = k if offers[k].gain > offers[wish.best].gain else wish.best
+                wish.best = k if _appeal(offers[k]) > _appeal(offers[wish.best]) else wish.best
             if wish.best:
                 waiting += not wish.place
-                _raise(wishes, heap, signed(own.neighbour), offers[wish.best].gain, signed(wish.place) or waiting)
+                _raise(wishes, heap, signed(own.neighbour), _appeal(offers[wish.best]), signed(wish.place) or waiting)
         copy = -1
         while waiting and copy < 0:
             free = _pop(wishes, heap, waiting)
@@ -253,12 +253,12 @@ def _grow(
             if is_taken[offer.partner]:  # it makes do with its best other offer
                 k, wish.best = wish.latest, 0
                 while k:
-                    if offers[k].gain > offers[wish.best].gain and not is_taken[offers[k].partner]:
+                    if _appeal(offers[k]) > _appeal(offers[wish.best]) and not is_taken[offers[k].partner]:
                         wish.best = k
                     k = offers[k].earlier
                 if wish.best:
                     waiting += 1
-                    _raise(wishes, heap, free, offers[wish.best].gain, waiting)
+                    _raise(wishes, heap, free, _appeal(offers[wish.best]), waiting)
                 continue
             least = 0.0
             if strictness:
@@ -272,14 +272,20 @@ def _grow(
 
 
 @kernel(forceinline=True)
-def _raise(wishes: np.ndarray, heap: np.ndarray, copy: int, gain: float, place: int) -> None:
-    """Put a copy at a place in the heap, or as far above as its gain takes it. The top is place 1."""
+def _appeal(offer: Row) -> float:
+    """The gain alone would lay weak edges on strong ones, and so scramble the layers of a fibril."""
+    return offer.gain + offer.common
+
+
+@kernel(forceinline=True)
+def _raise(wishes: np.ndarray, heap: np.ndarray, copy: int, appeal: float, place: int) -> None:
+    """Put a copy at a place in the heap, or as far above as its appeal takes it. The top is place 1."""
     at = np.uint64(place)
-    while heap[at >> _ONE].gain < gain:
+    while heap[at >> _ONE].appeal < appeal:
         heap[at] = heap[at >> _ONE]
         wishes[heap[at].copy].place = at
         at >>= _ONE
-    heap[at].gain, heap[at].copy = gain, copy
+    heap[at].appeal, heap[at].copy = appeal, copy
     wishes[np.uint64(copy)].place = at
 
 
@@ -287,15 +293,15 @@ def _raise(wishes: np.ndarray, heap: np.ndarray, copy: int, gain: float, place: 
 def _pop(wishes: np.ndarray, heap: np.ndarray, size: int) -> int:
     """Take the keenest of the `size` copies in the heap."""
     top = signed(heap[1].copy)
-    gain, copy = heap[size].gain, signed(heap[size].copy)
-    heap[size].gain = 0
+    appeal, copy = heap[size].appeal, signed(heap[size].copy)
+    heap[size].appeal = 0
     at = _ONE
     while at + at < np.uint64(size):
-        child = at + at + np.uint64(heap[at + at + _ONE].gain > heap[at + at].gain)
+        child = at + at + np.uint64(heap[at + at + _ONE].appeal > heap[at + at].appeal)
         heap[at] = heap[child]
         wishes[heap[at].copy].place = at
         at = child
-    _raise(wishes, heap, copy, gain, signed(at))
+    _raise(wishes, heap, copy, appeal, signed(at))
     wishes[top].place = 0
     return top
 

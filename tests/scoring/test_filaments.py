@@ -59,6 +59,13 @@ def test_pieces_of_one_filament_score_one(shape, twist, rise, strands, lengths):
     assert score_pairs(graphs, list(permutations(range(len(graphs)), 2))) == pytest.approx(1, abs=1e-3)
 
 
+@pytest.mark.parametrize(("seed", "length", "strands"), [(1, 22, 2), (21, 10, 2), (41, 15, 2), (5, 12, 1), (9, 22, 3)])
+def test_equally_long_fibrils_keep_their_layers_in_order(seed, length, strands):
+    shape = strand(seed, offset=12 if strands == 3 else 4)
+    graphs = [piece(shape, length, -1.2, 4.8, strands, seed=seed + other) for other in (0, 99)]
+    assert score_pairs(graphs, [(0, 1)]).min() > 0.999
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_pieces_made_by_operators_score_one_in_any_order(seed):
     rng = np.random.default_rng(seed)
