@@ -23,7 +23,7 @@ comment on column complexes.entry_count is 'Entries with an assembly in it.';
 comment on column complexes.supporting_entry_count is 'Those that support one of its states.';
 comment on column complexes.state_count is 'Its states, lattice contacts and all.';
 comment on column complexes.supported_state_count is 'Those that are supported.';
-comment on column complexes.evidence is 'For having two states with the same partners: the evidence of the second best attested. Ranked lists go by it.';
+comment on column complexes.evidence is 'For its best attested pair of states with the same partners: that of the weaker. It is halved for geometries that score 0.4 or more, and a swapped domain counts as certain. Ranked lists go by it.';
 
 create table if not exists build.cluster_complexes (
     cluster_id varchar not null,

@@ -64,7 +64,7 @@ comment on column state_support.entry_id is 'The entry.';
 comment on column state_support.complex_id is 'The complex.';
 comment on column state_support.state_id is 'The state.';
 comment on column state_support.assembly_id is 'Its best assembly, or the deposited one that holds it.';
-comment on column state_support.is_deposited is 'False where the best assembly is a monomer, and that one is larger.';
+comment on column state_support.is_deposited is 'False where the best assembly is a monomer, and that one is larger; or where only the chain''s fold is certain.';
 comment on column state_support.confidence is 'As in best_assemblies.';
 
 create table if not exists protein_states (

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+_BORDERLINE = 0.4  # a QS-score so near the threshold that two states may be one that flexes
+
 
 @dataclass(frozen=True, eq=False)
 class Member:
@@ -84,7 +86,7 @@ def complex_rows(found: Complex) -> dict[str, list[Row]]:
     _name_states(rows, states, found.name)
     placed = [(member, id) for members, id in zip(states, ids, strict=True) for member in members]
     tables = {
-        "complexes": [_complex_row(found, [member for member, _ in placed], rows)],
+        "complexes": [_complex_row(found, [member for member, _ in placed], rows, relations)],
         "states": rows,
         "state_relations": relations,
         "protein_states": [row for pair in zip(states, ids, strict=True) for row in _protein_rows(*pair)],
@@ -192,10 +194,8 @@ def _name_states(rows: Sequence[Row], states: Sequence[Sequence[Member]], comple
         row["name"] = f"{complex_name}, {row['label']}"
 
 
-def _complex_row(found: Complex, members: Sequence[Member], states: Sequence[Row]) -> Row:
-    rivals = defaultdict(list)
-    for state in states:
-        rivals[tuple(state["partners"])].append(state["evidence"])
+def _complex_row(found: Complex, members: Sequence[Member], states: Sequence[Row], relations: Sequence[Row]) -> Row:
+    by_id = {state["state_id"]: state for state in states}
     return {
         "name": found.name,
         "accessions": sorted({accession for each in members for accession in each.accessions}),
@@ -205,8 +205,19 @@ def _complex_row(found: Complex, members: Sequence[Member], states: Sequence[Row
         "supporting_entry_count": sum(each.is_support for each in members),
         "state_count": len(states),
         "supported_state_count": sum(state["is_supported"] for state in states),
-        "evidence": max((each[1] for each in rivals.values() if len(each) > 1), default=0.0),
+        "evidence": max((_pair_evidence(each, by_id) for each in relations), default=0.0),
     }
+
+
+def _pair_evidence(relation: Row, states: Mapping[str, Row]) -> float:
+    """That two related states both exist, and differ by more than their partners."""
+    pair = states[relation["state_a"]], states[relation["state_b"]]
+    if relation["relation"] == "other partners":
+        return 0.0
+    if relation["relation"] == "domain-swapped":  # which no lattice can feign
+        return float(min(each["supporting_form_count"] for each in pair))
+    is_borderline = relation["relation"] == "another geometry" and relation["qs_global"] >= _BORDERLINE
+    return min(each["evidence"] for each in pair) / (2 if is_borderline else 1)
 
 
 def _protein_rows(members: Sequence[Member], state_id: str) -> list[Row]:

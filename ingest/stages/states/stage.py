@@ -95,7 +95,7 @@ def _find_states(complexes: list[Any]) -> Rows:
 STATES = Stage(
     name="states",
     label="Finding states",
-    version=f"1, score {SCORE.version}",  # it scores pairs of its own
+    version=f"2, score {SCORE.version}",  # it scores pairs of its own
     needs=[LINK, VERDICTS, COMPLEXES],
     tables=[Table(name, "complex_id") for name in _TABLES],
     items=lambda job: job.query("states/items", min_confidence=MIN_CONFIDENCE),

@@ -28,7 +28,7 @@ best as (
     select
         entry_id,
         assembly_id as best_id,
-        chain_count = 1 and assembly_id is null as is_lone,
+        assembly_id is null and (chain_count = 1 or confidence < $min_confidence) as is_lone,
         confidence,
         coalesce(confidence >= $min_confidence, true) as is_confident
     from best_assemblies
@@ -55,7 +55,7 @@ members as (
         -- One subunit of a filament is no monomer.
         assembly_id is not distinct from best_id and not (is_helical and chain_count = 1) as is_best,
         is_confident,
-        -- The entry is of one protein, whose monomer is its best assembly but is not deposited.
+        -- The entry is of one protein, and no deposited assembly is right: its monomer is, or is all that is certain.
         coalesce(is_lone and assembly_index = min(assembly_index) over entry, false)
             and count(distinct complex_id) over entry = 1 as holds_monomer,
         row_number() over (
