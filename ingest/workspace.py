@@ -91,7 +91,7 @@ class Workspace:
 
     def publish(self) -> None:
         """Put the work file in the database's place, with whatever users have committed to that in the meantime."""
-        self._repack_tables()
+        self._tidy_tables()
         schema.mark_complete(self.job.connection)
         self.job.connection.execute("checkpoint qsdb")
         self.job.connection.close()
@@ -112,16 +112,22 @@ class Workspace:
         _parts(self._path)[1].unlink(missing_ok=True)
         shutil.rmtree(self._folder)
 
-    def _repack_tables(self) -> None:
-        """Every update replaces much of some narrow tables. Their deleted rows would pile up, and slow each query."""
+    def _tidy_tables(self) -> None:
+        """Keep queries on large tables quick.
+
+        Every update replaces much of some narrow ones, whose deleted rows would pile up. And a build that was killed
+        can lose DuckDB's counts of distinct values, without which it joins in the wrong order.
+        """
         connection = self.job.connection
         own = {name if "." in name else f"main.{name}" for stage in pipeline.STAGES for name, *_ in stage.tables}
-        for table, size, has_entry in self.job.query("runner/sizes", rows=_SMALL_ROWS).iter_rows():
+        for table, size, ids in self.job.query("runner/sizes", rows=_SMALL_ROWS).iter_rows():
             if table in own and 2 * connection.sql(f"select count(*) from {table}").fetchall()[0][0] < size:
                 with self.job.transaction():
                     connection.execute(f"create temporary table living as from {table}; truncate {table}")
-                    order = "order by entry_id" if has_entry else ""
+                    order = "order by entry_id" if "entry_id" in ids else ""
                     connection.execute(f"insert into {table} from living {order}; drop table living")
+            if table in own and ids:
+                connection.execute(f"analyze {table} ({', '.join(ids)})")
 
     def _merged(self) -> Path:
         """A new copy of the database with the work file's rows in qsdb's tables. All else stays as users made it."""

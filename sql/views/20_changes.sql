@@ -4,9 +4,9 @@ with placed as (
         assembly_id,
         bool_and(change is not distinct from 'added') over (partition by cluster_id) as has_new_proteins,
         bool_and(change is not distinct from 'added') over (partition by cluster_id, qs_cluster) as is_new_structure
-    from qs_clusters(0.5)
-    join assemblies using (assembly_id, cluster_id)
+    from judging.consensus
     left join build_changes on id = entry_id
+    where cluster_id in (select cluster_id from assemblies join build_changes on id = entry_id)
 ),
 known as (
     select
@@ -19,6 +19,7 @@ known as (
         select complex_id, state_id, entry_id, true from state_support
     )
     where entry_id not in (select id from build_changes where change = 'added')
+        and complex_id in (select complex_id from assembly_states join build_changes on id = entry_id)
     group by complex_id, state_id
 ),
 stated as (
