@@ -121,13 +121,18 @@ class Workspace:
         connection = self.job.connection
         own = {name if "." in name else f"main.{name}" for stage in pipeline.STAGES for name, *_ in stage.tables}
         for table, size, ids in self.job.query("runner/sizes", rows=_SMALL_ROWS).iter_rows():
-            if table in own and 2 * connection.sql(f"select count(*) from {table}").fetchall()[0][0] < size:
-                with self.job.transaction():
-                    connection.execute(f"create temporary table living as from {table}; truncate {table}")
-                    order = "order by entry_id" if "entry_id" in ids else ""
-                    connection.execute(f"insert into {table} from living {order}; drop table living")
-            if table in own and ids:
+            if table not in own:
+                continue
+            count, last = connection.sql(f"select count(*), coalesce(max(rowid), 0) from {table}").fetchall()[0]
+            rewritten = "true" if 2 * count < size else f"rowid = {last}"  # counts are saved only with changed rows
+            order = "order by entry_id" if "entry_id" in ids else ""
+            if ids:
                 connection.execute(f"analyze {table} ({', '.join(ids)})")
+            with self.job.transaction():
+                connection.execute(
+                    f"create temporary table moved as from {table} where {rewritten}; "
+                    f"delete from {table} where {rewritten}; insert into {table} from moved {order}; drop table moved"
+                )
 
     def _merged(self) -> Path:
         """A new copy of the database with the work file's rows in qsdb's tables. All else stays as users made it."""

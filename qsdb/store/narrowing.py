@@ -107,6 +107,11 @@ _USERS_KEYS = {
 }
 
 
+def is_of_entries(name: str) -> bool:
+    """Whether each selected row of one of qsdb's tables belongs to a selected entry."""
+    return CONDITIONS.get(name) in (_BY_ENTRY, _BY_ASSEMBLY) or name == "changes"
+
+
 def users_condition(text_columns: Sequence[str]) -> str | None:
     """For a user's own table: by the first of qsdb's ids that it has as a column of text; None if it has none."""
     names = {name.lower() for name in text_columns}

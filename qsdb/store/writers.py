@@ -16,7 +16,7 @@ from qsdb.errors import QsdbError
 from qsdb.store.connection import Database, quote
 from qsdb.store.frames import NUMBERS, identifier
 from qsdb.store.light import ATOMIC_VIEWS, is_light
-from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, users_condition
+from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, is_of_entries, users_condition
 
 if TYPE_CHECKING:
     from qsdb.store.trees import ClusterTree
@@ -62,6 +62,10 @@ class ExportSource:
         """One file, or a folder of numbered parts. A table that cannot be narrowed is written whole."""
         columns = COLUMNS.get(name, "*") if self._is_selective and self._format > 1 else "*"
         query = f"select {columns} from qsdb.main.{identifier(name)} where ({self.condition(name) or 'true'})"
+        if self._is_selective and is_of_entries(name) and "entry_id" in self._text_columns[name]:
+            # Unlike the selection itself, constants reach the tables beneath a view.
+            first, last = self.connection.execute("select min(#1), max(#1) from selected_entries").fetchall()[0]
+            query += f" and entry_id between {quote(first or '')} and {quote(last or '')}"
         if not self.is_in_parts(name):
             yield self._copy(query, folder / file_name(name, format))
             return
