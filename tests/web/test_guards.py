@@ -122,10 +122,10 @@ def test_it_sees_a_new_build_and_never_writes(explore, sample_file, tmp_path):
     assert "qsdb build" in explorer.page("/").text
 
 
-def test_a_database_without_atoms_still_has_its_pages(explore, sample_db, tmp_path):
+def test_a_database_without_atoms_or_a_model_still_has_its_pages(explore, sample_db, tmp_path):
     shutil.copy(sample_db, db := tmp_path / "bare.duckdb")
     with duckdb.connect(db) as connection:
-        connection.execute("delete from coordinates")
+        connection.execute("delete from coordinates; delete from classifier_trees")
     explorer = explore(db)
     assert [explorer.page(each).status for each in ("/entry/1hvr", "/protein/1hvr")] == [200, 200]
     assert "No atoms" in explorer.get("/picture/1hvr-1").text
