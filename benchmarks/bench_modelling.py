@@ -9,7 +9,7 @@ import numpy as np
 
 import qsdb
 from benchmarks.common import archive_db, row, run_qsdb, seconds
-from qsdb.api.lookup import find_templates, predict_qs
+from qsdb.api.lookup import find_templates, rank_templates
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.modelling.build import build_model
 from qsdb.sequence.alphabet import encode
@@ -45,7 +45,7 @@ def ranking(database):
         query = Query(sequences, alignments=tuple(map(mutated_alignment, sequences)) if has_msa else ())
         lookup = next(find_templates(database, [query])).lookups[0]
         taken = seconds(
-            lambda lookup=lookup: predict_qs(database, [lookup], load_ranker()), repeats=3, clock=time.perf_counter
+            lambda lookup=lookup: rank_templates(database, [lookup], load_ranker()), repeats=3, clock=time.perf_counter
         )
         row(f"Ranking {len(lookup.templates)} templates: {name}", f"{taken:.2f} s", "under 1 s for 200")
 

@@ -107,3 +107,9 @@ def swissprot() -> Path:
         with replacing(path) as scratch:
             scratch.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in sequences.items()))
     return path
+
+
+def swissprot_sequences() -> dict[str, str]:
+    """The same, by accession."""
+    words = swissprot().read_text().split()
+    return {name[1:]: sequence for name, sequence in zip(words[::2], words[1::2], strict=True)}

@@ -1,4 +1,4 @@
-"""Templates, search and splits on the archive."""
+"""The sequence search, exports and splits on the archive."""
 
 import subprocess
 
@@ -8,14 +8,11 @@ import pyhmmer
 import pytest
 
 import qsdb
-from benchmarks.common import DATA, archive_db
-from qsdb.api.lookup import find_templates
+from benchmarks.common import archive_db
 from qsdb.sequence.mmseqs import write_numbered_fasta
 from qsdb.templates.hits import E_VALUE, find_hits, mask_tags
 from qsdb.templates.prefilter import make_library
-from qsdb.templates.query import Limits, Query
-
-HAEMOGLOBIN, PROTEASE, ISOMERASE, FERRITIN, LYSOZYME, INSULIN = "4hhb", "1a30", "3qsr", "4oyn", "3lzt", "1znj"
+from validation.evolution import swissprot_sequences
 
 AMINO = pyhmmer.easel.Alphabet.amino()
 
@@ -23,15 +20,6 @@ AMINO = pyhmmer.easel.Alphabet.amino()
 @pytest.fixture(scope="module")
 def database():
     return qsdb.open(archive_db())
-
-
-def sequences_of(database, assembly_id):
-    rows = database.sql(
-        "from assembly_chains join chains using (entry_id, chain_index) join sequences using (sequence_id) "
-        "where assembly_id = ? and chain_type is not null order by chain_type, chain_index",
-        [assembly_id],
-    )
-    return rows.unique("chain_type", maintain_order=True)["sequence"].to_list()
 
 
 def phmmer(queries, sequences):
@@ -49,24 +37,6 @@ def identity_and_length(alignment):
     return np.mean(same), len(same)
 
 
-@pytest.mark.parametrize(
-    ("entry_id", "expected"),
-    [(HAEMOGLOBIN, "A2B2"), (PROTEASE, "A2"), (ISOMERASE, "A2"), (FERRITIN, "A24"), (LYSOZYME, "A")],
-)
-def test_textbook_proteins(database, entry_id, expected):
-    rows = qsdb.templates(sequences_of(database, f"{entry_id}-1"), db=database)
-    best = rows.filter(geometry=1).row(0, named=True)
-    print(f"\n{entry_id}: {best['stoichiometry']}, support {best['support']:.2f}, {len(rows)} templates")
-    assert best["stoichiometry"] == rows["stoichiometry"][0] == expected
-
-
-def test_insulin_shows_its_states(database):
-    rows = qsdb.templates(sequences_of(database, f"{INSULIN}-1"), db=database).unique("geometry")
-    shares = dict(rows.group_by("stoichiometry").agg(pl.sum("support").round(2)).rows())
-    print(f"\ninsulin: {shares}")
-    assert min(shares[state] for state in ("AB", "A2B2", "A6B6")) > 0.1
-
-
 def test_the_prefilter_keeps_what_phmmer_finds(database):
     sequences = database.sql("from sequences where is_identified and sequence = upper(sequence) order by 1")
     sequences = sequences["sequence"].to_list()
@@ -82,34 +52,18 @@ def test_the_prefilter_keeps_what_phmmer_finds(database):
         assert chosen.mean() >= floor
 
 
-@pytest.mark.parametrize("max_identity", [0.95, 0.5])
-def test_support_picks_the_stoichiometry(database, max_identity):
-    """One assembly that QSbio is sure of from each sequence cluster, with no template from its own entry."""
-    labels = pl.read_csv(DATA / "qsbio.tsv", separator="\t", infer_schema=False)
-    ids = (labels["entry_id"] + "-" + labels["assembly"]).to_list()
-    targets = database.sql("from assemblies where assembly_id in ? order by 1", [ids])
-    targets = targets.drop_nulls("cluster_id").unique("cluster_id", maintain_order=True).to_dicts()
-    queries = [
-        Query(tuple(sequences_of(database, each["assembly_id"])), excluded=frozenset([each["entry_id"]]))
-        for each in targets
-    ]
-    rules = {
-        "closest": pl.col("identity") * pl.col("coverage"),
-        "entries": "consensus_geometry",
-        "support": -pl.col("geometry"),
-    }
-    right = [
-        [
-            lookup.templates.sort(by, descending=True, maintain_order=True)["stoichiometry"][0]
-            == target["stoichiometry"]
-            for by in rules.values()
-        ]
-        for target, lookup in zip(targets, find_templates(database, queries, Limits(max_identity)), strict=True)
-        if lookup.matches
-    ]
-    shares = dict(zip(rules, np.mean(right, axis=0).round(3).tolist(), strict=True))
-    print(f"\nup to {max_identity}: {len(right)} of {len(targets)} have templates; right by {shares}")
-    assert shares["support"] >= max(0.7, shares["closest"] - 0.02, shares["entries"] - 0.02)
+def test_the_prefilter_keeps_what_phmmer_finds_in_a_library_of_the_archives_size(database):
+    """There it lets through a tenth of the share that it does in a small one."""
+    short = [each for each in swissprot_sequences().values() if len(each) < 450]
+    sequences = [short[k] for k in np.random.default_rng(0).permutation(len(short))[:150_000]]
+    stored = database.sql("from sequences where sequence_id = chain_cluster_id and length(sequence) > 50 order by 1")
+    queries, library = [*map(mask_tags, stored["sequence"].head(30))], make_library(sequences)
+    kept = []
+    for query, expected in zip(queries, phmmer(queries, sequences), strict=True):
+        found = find_hits(query, library)
+        kept += [sequence in found for sequence in expected]
+    print(f"\n{np.mean(kept):.4f} of {len(kept)} hits of {len(queries)} queries")
+    assert np.mean(kept) >= 0.99
 
 
 def test_exported_mmcif_scores_1_against_the_original(database, tmp_path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import numpy as np
 import polars as pl
 
 from qsdb.scoring.graph import Graph
@@ -16,7 +15,7 @@ from qsdb.templates.description import Described, describe, shortlist_templates
 from qsdb.templates.hits import Hits
 from qsdb.templates.lookup import Answer, Lookup, look_up, match_region, own_contacts
 from qsdb.templates.matching import Match, fused_sequences, held_together, match_assembly
-from qsdb.templates.predict import predicted_scores
+from qsdb.templates.predict import Prediction, predict
 from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranker import Ranker
 from qsdb.templates.regions import Region, cut_query, find_regions, make_region, shared_assemblies
@@ -31,20 +30,26 @@ def answer_batches(
     """An answer for each query, in order, in batches that fit in memory."""
     for first in range(0, len(queries), BATCH):
         batch = queries[first : first + BATCH]
-        hits = search_queries(load_library(database), batch, limits, jobs)
-        candidates, found = _find_candidates(database, batch, hits, limits)
-        start, size = 0, 0
-        for end, findings in enumerate(found, 1):
-            size += sum(map(len, findings.holders.values()))
-            if size >= _BATCH_ASSEMBLIES or end == len(found):
-                yield _answer(database, candidates.assemblies, found[start:end], limits)
-                start, size = end, 0
+        yield from answer_hits(database, batch, search_queries(load_library(database), batch, limits, jobs), limits)
+
+
+def answer_hits(
+    database: Database, queries: Sequence[Query], hits: Sequence[list[Hits]], limits: Limits
+) -> Iterator[list[Answer]]:
+    """The same, from the point where the sequences have been searched for."""
+    candidates, found = _find_candidates(database, queries, hits, limits)
+    start, size = 0, 0
+    for end, findings in enumerate(found, 1):
+        size += sum(map(len, findings.holders.values()))
+        if size >= _BATCH_ASSEMBLIES or end == len(found):
+            yield _answer(database, candidates.assemblies, found[start:end], limits)
+            start, size = end, 0
 
 
 def find_templates(
     database: Database, queries: Sequence[Query], limits: Limits | None = None, *, jobs: int | None = 1
 ) -> Iterator[Answer]:
-    """The same, one by one."""
+    """The answers one by one."""
     for batch in answer_batches(database, queries, limits or Limits(), jobs=jobs):
         yield from batch
 
@@ -68,14 +73,16 @@ def describe_templates(database: Database, lookups: Sequence[Lookup]) -> Iterato
     return (describe(*each, own) for each, own in zip(chosen, details, strict=True))
 
 
-def predict_qs(database: Database, lookups: Sequence[Lookup], ranker: Ranker) -> list[np.ndarray]:
-    """For each lookup, one value for each template."""
-    return predicted_scores(ranker, lookups, describe_templates(database, lookups))
+def rank_templates(database: Database, lookups: Sequence[Lookup], ranker: Ranker) -> list[Prediction]:
+    """What the models say of each."""
+    return predict(ranker, lookups, describe_templates(database, lookups))
 
 
 def _find_candidates(
-    database: Database, queries: Sequence[Query], hits: list[list[Hits]], limits: Limits
+    database: Database, queries: Sequence[Query], hits: Sequence[list[Hits]], limits: Limits
 ) -> tuple[Candidates, list[Findings]]:
+    hits = list(hits)
+
     def load() -> tuple[Candidates, list[Findings]]:
         sequences = (stored for own in hits for found in own for stored in found)
         candidates = load_candidates(database, sequences, limits.released_before)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from qsdb.api.lookup import BATCH, answer_batches, predict_qs
+from qsdb.api.lookup import BATCH, answer_batches, rank_templates
 from qsdb.errors import QsdbError
 from qsdb.files import PathLike
 from qsdb.memory import memory_limit
@@ -57,7 +57,7 @@ def _outcomes(
 ) -> Iterator[Outcome]:
     model = load_ranker(ranker)
     for answers in answer_batches(database, queries, limits, jobs=jobs):
-        predicted = iter(predict_qs(database, [lookup for answer in answers for lookup in answer.lookups], model))
+        predicted = iter(rank_templates(database, [lookup for answer in answers for lookup in answer.lookups], model))
         labels = load_labels(database, (key for answer in answers for key in answer.entry_ids))
         for answer in answers:
             rows = answer_rows(answer, [next(predicted) for _ in answer.lookups], labels)

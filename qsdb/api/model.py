@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from qsdb.api.lookup import find_templates, predict_qs
+from qsdb.api.lookup import find_templates, rank_templates
 from qsdb.api.queries import Sequences, read_queries
 from qsdb.api.templates import make_limits
 from qsdb.errors import InputError
@@ -76,7 +76,7 @@ def model(
     (answer,) = find_templates(database, [query], limits, jobs=None)
     if not answer.lookups:
         raise InputError(why_no_templates(answer.findings, limits))
-    predicted = predict_qs(database, answer.lookups, load_ranker(ranker))
+    predicted = rank_templates(database, answer.lookups, load_ranker(ranker))
     ranked = answer_rows(answer, predicted, load_labels(database, answer.entry_ids))
     row, built = _first_model(database, answer, _narrowed(database, ranked, region, template, stoichiometry), seed)
     facts = {"template": row["assembly_id"], "stoichiometry": row["stoichiometry"]}

@@ -28,7 +28,7 @@ def on_templates(templates: pl.DataFrame) -> tuple[str, str, list[Section]]:
             "structures",
             "Quaternary structures",
             "Support is the probability that the region has this stoichiometry, shared among its geometries. Partners "
-            "and ligands are those of at least half of a structure's templates.",
+            "and ligands are those of at least half of a structure's closest templates.",
             structures,
         ),
         Section(

@@ -8,19 +8,13 @@ import polars as pl
 from qsdb.scoring.graph import Graph
 from qsdb.templates.features import Features
 from qsdb.templates.geometry import score_table
-from qsdb.templates.votes import CLOSENESS, FORM, voice, vote
+from qsdb.templates.votes import CLOSENESS, loudness, protein_forms
 
 CLOSENESSES = {"flat": 0, "near": CLOSENESS, "nearest": 20}
 ALIKE = 0.4  # QS-score
 
 _MAX_REFERENCES, _MIN_REFERENCES = 32, 3
 _SCORING_BUDGET = 100_000  # a comparison costs about the square of the number of chains
-
-
-def _voices(templates: pl.DataFrame, closeness: float) -> np.ndarray:
-    """The crystal forms of a sequence cluster count as the root of their number."""
-    weight = voice(closeness) / vote(FORM).sum().over("cluster_id").sqrt()
-    return templates.select(weight).to_series().to_numpy()
 
 
 def trust(templates: pl.DataFrame) -> np.ndarray:
@@ -43,10 +37,14 @@ def consensus_features(templates: pl.DataFrame, graphs: Sequence[Graph]) -> Feat
         heard = np.bincount(speakers[speakers >= 0], weights[speakers >= 0], len(references))
         return np.where(is_monomer, weights @ is_monomer, values @ heard) / weights.sum()
 
-    voices = {name: _voices(templates, closeness) for name, closeness in CLOSENESSES.items()}
+    seats, votes, geometries = (templates[name].to_numpy() for name in ("seat", "form_vote", "geometry"))
+    forms, own_voices = np.sqrt(protein_forms(templates)), templates["voice"].to_numpy() + 1e-9
+    features["support"] = np.bincount(geometries, own_voices)[geometries] / own_voices.sum()
+    voices = {name: seats * loudness(templates, closeness) / forms for name, closeness in CLOSENESSES.items()}
     for name, weights in voices.items():
         features[f"expected_{name}"] = expected(scores, weights)
         features[f"trusted_{name}"] = expected(scores, weights * trusts)
+        features[f"credible_{name}"] = expected(scores, weights * (votes / seats + 0.02))
     weights = voices["near"] * trusts
     features["trusted_share"] = expected(scores > ALIKE, weights)
     features["trusted_monomers"] = np.full(len(templates), weights @ is_monomer / weights.sum())

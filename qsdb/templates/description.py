@@ -10,15 +10,23 @@ from qsdb.templates.consensus import consensus_features, most_telling
 from qsdb.templates.footprints import Footprints, make_footprints
 from qsdb.templates.lookup import Lookup
 from qsdb.templates.predictor import Predictor
-from qsdb.templates.sites import Details, Shortlist, are_measured, fold_coordinates, interface_features, make_sites
+from qsdb.templates.sites import (
+    Details,
+    Shortlist,
+    are_measured,
+    fold_coordinates,
+    interface_features,
+    make_patches,
+    make_sites,
+)
 
 MAX_DESCRIBED = 200  # templates, beyond the closest of each geometry
 
 _FROM_LOOKUP = (
-    *("identity", "coverage", "chain_count", "other_chains", "is_author", "resolution", "support", "entries"),
+    *("identity", "coverage", "chain_count", "other_chains", "is_author", "resolution", "credence", "entries"),
     *("crystal_forms", "sequence_clusters", "consensus_state", "consensus_stoichiometry", "consensus_geometry"),
 )
-_RELATIVE = ("identity_chain", "similarity_chain", "observed_coverage", "trusted_near", "support")
+_RELATIVE = ("identity_chain", "similarity_chain", "observed_coverage", "trusted_near", "credible_near", "support")
 _RELATIVE_MEASURED = ("buried_similarity", "buried_area")
 # What is known in a database built without its interface stage.
 _WITHOUT_AREAS = (
@@ -28,7 +36,7 @@ _WITHOUT_AREAS = (
     *("best_homologue_score", "farthest_alike", "is_leading", "profile_entropy"),
     *(f"{name}_behind" for name in _RELATIVE),
 )
-NEEDS_AREAS = pl.exclude(*_WITHOUT_AREAS, "^(expected|trusted)_.*$")
+NEEDS_AREAS = pl.exclude(*_WITHOUT_AREAS, "^(expected|trusted|credible)_.*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +52,8 @@ class Described:
     def table(self, predictor: Predictor) -> pl.DataFrame:
         """A column of numbers for each feature, with nulls where there is no evidence."""
         predicted = features.agreement_features(self.footprints, self.profiles, predictor)
-        table = self.known.with_columns(**predicted).cast(pl.Float64).fill_nan(None)
-        if self.is_measured.all():
-            return table
-        return table.with_columns(pl.when(pl.Series(self.is_measured)).then(NEEDS_AREAS))
+        values = {name: np.where(self.is_measured, own, np.nan) for name, own in predicted.items()}
+        return self.known.hstack(pl.DataFrame(values, nan_to_null=True))
 
 
 def shortlist_templates(lookup: Lookup) -> tuple[np.ndarray, Shortlist]:
@@ -70,12 +76,13 @@ def describe(rows: np.ndarray, shortlist: Shortlist, details: Details) -> Descri
     found = (
         features.sequence_features(prints)
         | features.composition_features(prints, profiles)
+        | features.patch_features(prints, make_patches(shortlist, details))
         | features.fingerprint_features(prints, alignments, folds)
         | consensus_features(templates.hstack(interfaces), graphs)
         | {"energy": features.interaction_energies(prints, graphs)}
     )
     own = templates.select(*_FROM_LOOKUP, "entry_assemblies", log_e_value=pl.col("e_value").clip(1e-200).log10())
-    known = own.hstack(interfaces).hstack(pl.DataFrame(found).fill_nan(None))
+    known = own.hstack(interfaces).hstack(pl.DataFrame(found, nan_to_null=True))
     merit = pl.col("identity_chain") + pl.col("trusted_nearest") + pl.col("trust") / 10
     relative = pl.col(*_RELATIVE, *_RELATIVE_MEASURED)
     known = known.with_columns(
@@ -84,4 +91,7 @@ def describe(rows: np.ndarray, shortlist: Shortlist, details: Details) -> Descri
         best_identity=pl.col("identity_chain").max(),
         is_leading=merit.fill_null(0).rank("ordinal", descending=True).over(pl.col("chain_count") == 1) == 1,
     )
-    return Described(rows, known, are_measured(shortlist, details), prints, profiles)
+    known, is_measured = known.cast(pl.Float64), are_measured(shortlist, details)
+    if not is_measured.all():
+        known = known.with_columns(pl.when(pl.Series(is_measured)).then(NEEDS_AREAS))
+    return Described(rows, known, is_measured, prints, profiles)

@@ -6,6 +6,7 @@ Each function gives (N,) arrays by name, with NaN where a template has no such r
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.evolution.fingerprint import (
@@ -24,6 +25,7 @@ from qsdb.sequence.alphabet import BLOSUM62, LETTERS, encode
 from qsdb.structure.contacts import DISTANCE_UNIT
 from qsdb.templates.footprints import Footprints
 from qsdb.templates.predictor import Predictor, make_profile
+from qsdb.templates.sites import Patches
 
 Features = dict[str, np.ndarray]
 
@@ -39,6 +41,7 @@ _TRANSFER = -1.36 * np.array(
         *(1.70, -0.99, 1.23, 1.79, 0.72, -0.04, 0.26, 2.25, 0.96, 1.22, 0.0),
     ]
 )
+_BESIDE = 3  # residues
 _COULOMB = 332 / 4  # kcal Å²/mol, with a dielectric constant of 4r
 
 
@@ -103,6 +106,36 @@ def composition_features(prints: Footprints, profiles: Sequence[np.ndarray]) -> 
         "profile_entropy": _mean(entropy, prints.is_observed),
         "entropy_contrast": (_mean(entropy, prints.buried) - _mean(entropy, free)) / (entropy.std() + 0.01),
     }
+
+
+def patch_features(prints: Footprints, patches: Patches) -> Features:
+    """How well the target keeps each template's largest interface, and its second, on which a tetramer hangs."""
+    count, is_aligned = len(patches.rows), patches.positions >= 0
+    own, theirs = prints.target[patches.positions], prints.types[patches.rows[patches.patches], patches.positions]
+
+    def total(values: np.ndarray | float) -> np.ndarray:
+        return np.bincount(patches.patches, patches.areas * is_aligned * values, count)
+
+    areas, transfer = total(1), _TRANSFER / REFERENCE_AREAS
+    measures = {
+        "area": areas,
+        "energy": total(transfer[own]),
+        "energy_change": total(transfer[own] - transfer[theirs]),
+        "identity": _divide(total(own == theirs), areas),
+        "similarity": _divide(total(BLOSUM62[own, theirs]), areas),
+        "propensity": _divide(total(PROPENSITIES[own]), areas),
+    }
+    order = np.lexsort((-areas, patches.rows))
+    rows, firsts, counts = np.unique(patches.rows[order], return_index=True, return_counts=True)
+    features = {}
+    for rank, chosen in (("main", order[firsts]), ("second", order[firsts + (counts > 1)])):
+        for name, values in measures.items():
+            features[f"{rank}_{name}"] = np.full(len(prints.types), np.nan)
+            features[f"{rank}_{name}"][rows] = values[chosen]
+    # A loop or an end that the target has beside the interface, and the template lacks, may be in its way.
+    is_extra = np.pad(prints.types == GAP, ((0, 0), (_BESIDE, _BESIDE)))
+    nearby = sliding_window_view(is_extra, 2 * _BESIDE + 1, axis=1).sum(axis=2)
+    return features | {"buried_insertions": _mean(nearby, prints.buried)}
 
 
 def fingerprint_features(

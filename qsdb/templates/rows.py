@@ -9,6 +9,7 @@ import polars as pl
 from qsdb.structure.additives import ADDITIVES
 from qsdb.templates.lookup import Answer, Lookup
 from qsdb.templates.matching import Match
+from qsdb.templates.predict import Prediction
 from qsdb.templates.ranges import ranges_text
 from qsdb.templates.regions import Region, uncovered
 from qsdb.templates.segments import Span, span_of
@@ -53,19 +54,19 @@ class ChainLabel(NamedTuple):
 Labels = Mapping[tuple[str, int], ChainLabel]  # by entry id and chain index
 
 
-def answer_rows(answer: Answer, predicted: Sequence[np.ndarray], labels: Labels) -> pl.DataFrame:
-    """Region by region, by falling `predicted` QS-score."""
+def answer_rows(answer: Answer, predicted: Sequence[Prediction], labels: Labels) -> pl.DataFrame:
+    """Region by region, by falling `predicted_qs`."""
     query = answer.findings.query
     gaps = ranges_text(uncovered(query, (lookup.region for lookup in answer.lookups)))
     shared = {"query": query.name, "query_length": len(query.sequences[0]), "uncovered_ranges": gaps or None}
     parts = []
-    for number, (lookup, values) in enumerate(zip(answer.lookups, predicted, strict=True), 1):
+    for number, (lookup, prediction) in enumerate(zip(answer.lookups, predicted, strict=True), 1):
         ranges = ranges_text((each.index, each.span) for each in lookup.region.segments)
         constants = shared | {"region": number, "region_ranges": ranges}
-        own = _own_columns(lookup, labels) | {name: [value] * len(values) for name, value in constants.items()}
-        own |= {"predicted_qs": values, "region_coverage": lookup.templates["coverage"]}
+        own = _own_columns(lookup, labels) | {name: [value] * len(lookup.matches) for name, value in constants.items()}
+        own |= prediction | {"region_coverage": lookup.templates["coverage"]}
         columns = (pl.Series(n, own[n], kind) if n in own else lookup.templates[n] for n, kind in SCHEMA.items())
-        parts.append(pl.DataFrame(list(columns))[np.argsort(-values, kind="stable")])
+        parts.append(pl.DataFrame(list(columns))[np.argsort(-prediction["predicted_qs"], kind="stable")])
     return pl.concat(parts) if parts else SCHEMA.to_frame()
 
 

@@ -12,7 +12,7 @@ from qsdb.structure.model import Chain
 from qsdb.templates.footprints import Site, aligned_residues
 from qsdb.templates.lookup import Lookup
 from qsdb.templates.matching import Match, Subunit
-from qsdb.templates.votes import FORM, loudness, voice
+from qsdb.templates.votes import FORM, loudness
 
 _AREA_UNIT = 0.1  # Å²
 _SITE_COLUMNS = pl.Schema(
@@ -41,6 +41,11 @@ class Shortlist:
         return [_representatives(match) for match in self.matches]
 
     @cached_property
+    def units(self) -> list[Subunit]:
+        """Those subunits, one template after another."""
+        return [match.subunits[k] for match, own in zip(self.matches, self.representatives, strict=True) for k in own]
+
+    @cached_property
     def sites(self) -> pl.DataFrame:
         """A row for each of those subunits, with the copies that a model on its template would keep."""
         ids = self.templates.select("assembly_id", "entry_id").rows()
@@ -65,7 +70,9 @@ class Shortlist:
     @cached_property
     def lattices(self) -> pl.DataFrame:
         """The entries of all the lookup's templates, with their crystal forms, whose voices sum to about 1."""
-        return self.lookup.templates.select("entry_id", "cluster_id", form=FORM, voice=loudness() / voice().sum())
+        templates = self.lookup.templates
+        loud = loudness(templates)
+        return templates.select("entry_id", "cluster_id", form=FORM, voice=loud / (loud @ templates["seat"].to_numpy()))
 
 
 class SiteChain(NamedTuple):
@@ -90,9 +97,7 @@ class Details(NamedTuple):
 
 def make_sites(shortlist: Shortlist, details: Details) -> list[list[Site]]:
     """For each template, a site for each query sequence. That of a chain that was not measured holds zeros."""
-    units = [
-        match.subunits[k] for match, own in zip(shortlist.matches, shortlist.representatives, strict=True) for k in own
-    ]
+    units = shortlist.units
     burials = np.zeros((len(shortlist.sites), max(unit.hit.length for unit in units)))
     cells = details.neighbours.select("site", "positions", "buried").drop_nulls()
     cells = cells.explode("positions", "buried").drop_nulls()
@@ -105,6 +110,30 @@ def make_sites(shortlist: Shortlist, details: Details) -> list[list[Site]]:
         buried = np.minimum(buried[positions], areas)  # where three chains meet, two bury the same area
         sites[row].append(Site(sequence, unit.hit.mapping, positions, states, areas * _AREA_UNIT, buried * _AREA_UNIT))
     return sites
+
+
+class Patches(NamedTuple):
+    """The C residues that the sites bury, each in one of P interfaces that a model would keep."""
+
+    rows: np.ndarray  # (P,): the template
+    patches: np.ndarray  # (C,): indexes of those
+    positions: np.ndarray  # (C,) in the query's sequences end to end, or -1
+    areas: np.ndarray  # (C,) Å²
+
+
+def make_patches(shortlist: Shortlist, details: Details) -> Patches:
+    kept = details.neighbours.select("site", "positions", "buried").drop_nulls().with_row_index("patch")
+    cells = kept.explode("positions", "buried").drop_nulls()
+    starts = np.cumsum([0, *map(len, shortlist.lookup.query.sequences)])
+    inverses = np.full((len(shortlist.units), max(unit.hit.length for unit in shortlist.units)), -1)
+    for row, (*_, query_index, hit) in zip(inverses, shortlist.units, strict=True):
+        row[: hit.length] = np.where(hit.inverse >= 0, hit.inverse + starts[query_index], -1)
+    return Patches(
+        shortlist.sites["row"].to_numpy()[kept["site"].to_numpy()],
+        cells["patch"].to_numpy(),
+        inverses[cells["site"].to_numpy(), cells["positions"].to_numpy()],
+        cells["buried"].to_numpy() * _AREA_UNIT,
+    )
 
 
 def are_measured(shortlist: Shortlist, details: Details) -> np.ndarray:

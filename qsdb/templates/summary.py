@@ -12,17 +12,18 @@ from qsdb.templates.segments import Span
 
 MAX_NAMED = 3  # partners or ligands of one structure
 
+_IS_CLOSE = pl.col("identity") >= pl.max("identity") - 0.1
 _NUCLEIC_ACIDS = ("DNA", "RNA", "nucleic acid")
 
 
 def likely_structures(templates: pl.DataFrame) -> pl.DataFrame:
     """From the rows of `qsdb.templates`, the best template of each geometry of each region, the likeliest first.
 
-    Its `partners` and `ligands` become those that at least half of the geometry's templates have.
+    Its `partners` and `ligands` become those that at least half of the geometry's closest templates have.
     """
     key = ("query", "region", "geometry")
     groups = templates.with_row_index("row").group_by(key, maintain_order=True)
-    found = groups.agg(pl.first("row"), "partners", "ligands", templates=pl.len())
+    found = groups.agg(pl.first("row"), pl.col("partners", "ligands").filter(_IS_CLOSE), templates=pl.len())
     usual = (
         pl.Series(name, [SEPARATOR.join(_usual(own)) or None for own in found[name].to_list()], pl.String)
         for name in ("partners", "ligands")
@@ -86,7 +87,7 @@ def _lies_within(inner: Sequence[Range], outer: Sequence[Range]) -> bool:
 
 def _answer(templates: pl.DataFrame) -> str:
     leading = templates.sort("geometry").unique("stoichiometry", keep="first", maintain_order=True).head(3).to_dicts()
-    own = [templates.filter(stoichiometry=row["stoichiometry"]) for row in leading]
+    own = [templates.filter(stoichiometry=row["stoichiometry"]).filter(_IS_CLOSE) for row in leading]
     partners = [_usual(rows["partners"].to_list()) for rows in own]
     shapes = [_shape(row, names) for row, names in zip(leading, partners, strict=True)]
     shares = [row["stoichiometry_support"] for row in leading]

@@ -1,63 +1,59 @@
-"""Who votes for a structure, and how loudly. Everything that weighs templates against each other starts here.
+"""Who votes for a structure, and how loudly. Everything that weighs templates against each other starts here."""
 
-The expressions read `entry_id`, `crystal_form`, `identity` and `coverage` from a frame of one lookup's templates.
-"""
-
+import numpy as np
 import polars as pl
 
 ENTRY = pl.col("entry_id")
 FORM = pl.coalesce("crystal_form", "entry_id")  # an entry with no lattice is a form of its own
 CLOSENESS = 8  # a voice grows e-fold with every 1/8 of identity
 
-_EQUAL = pl.col("entry_id").is_not_null()
 _HAS_VOTE = pl.col("has_vote")
 
 
-def vote(voter: pl.Expr, claim: pl.Expr = _EQUAL) -> pl.Expr:
-    """Each voter has one vote, which its templates share in proportion to their claims, if they have any."""
-    claim = claim.cast(pl.Float64)
-    return (claim / claim.sum().over(voter)).fill_nan(0)
+def loudness(templates: pl.DataFrame, closeness: float = CLOSENESS) -> np.ndarray:
+    """How much each template's word counts for this query."""
+    return templates["coverage"].to_numpy() * np.exp(closeness * templates["identity"].to_numpy())
 
 
-def loudness(closeness: float = CLOSENESS) -> pl.Expr:
-    """How much a template's word counts for this query."""
-    return pl.col("coverage") * (closeness * pl.col("identity")).exp()
-
-
-def voice(closeness: float = CLOSENESS, claim: pl.Expr = _EQUAL) -> pl.Expr:
-    """However many entries a crystal form has, it has one vote, which is the louder the closer it is to the query."""
-    return vote(FORM, claim) * loudness(closeness)
+def protein_forms(templates: pl.DataFrame) -> np.ndarray:
+    """For each template, the number of crystal forms of its sequence cluster. They count as the root of it."""
+    clusters = templates["cluster_id"].rank("dense").to_numpy()
+    return np.bincount(clusters, templates["seat"].to_numpy())[clusters].clip(1)
 
 
 def count_votes(templates: pl.DataFrame) -> pl.DataFrame:
-    """Add the consensus of the entries and the support of the crystal forms, and number geometries from the likeliest.
+    """Add the consensus of the entries, which the macro `consensus_shares` gives for stored assemblies, and these.
 
-    The macro `consensus_shares` gives the same consensus for stored assemblies, in clients that have no Python.
+    `credence`: the probability that the assembly is right; with no verdict, 1 for an entry's best and half for others.
+    `seat`: a crystal form has one, which its entries share, and an entry's assemblies share its part.
+    `form_vote`: the same, as far as they are credible. An entry whose assemblies are all wrong has almost none.
+    `voice`: that vote, the louder the closer the template is to the query.
     """
-    support, stoichiometry_support = pl.col("support"), pl.col("stoichiometry_support")
+    credence = pl.coalesce(1 - pl.col("doubt"), pl.when(~pl.col("is_best")).then(0.5), 1.0)
+    claim = pl.col("credence") * _HAS_VOTE
+    entries = ENTRY.n_unique().over(FORM)
     return (
         templates.lazy()
-        .with_columns(vote=vote(ENTRY, _HAS_VOTE))
-        .with_columns(voice=voice(claim=pl.col("vote")))
+        .with_columns(credence=credence, vote=(_HAS_VOTE / _HAS_VOTE.sum().over(ENTRY)).fill_nan(0))
         .with_columns(
-            consensus_state=_share("vote", "oligomeric_state"),
-            consensus_stoichiometry=_share("vote", "stoichiometry"),
-            consensus_geometry=_share("vote", "geometry"),
-            support=_share("voice", "geometry").fill_null(0),
-            stoichiometry_support=_share("voice", "stoichiometry").fill_null(0),
+            seat=1 / (pl.len().over(ENTRY) * entries),
+            form_vote=claim / claim.sum().over(ENTRY).clip(1) / entries,
+            consensus_state=_share("oligomeric_state"),
+            consensus_stoichiometry=_share("stoichiometry"),
+            consensus_geometry=_share("geometry"),
             entries=_voters(ENTRY),
             crystal_forms=_voters(FORM),
             sequence_clusters=_voters(pl.col("cluster_id")),
         )
-        .with_columns(geometry=pl.struct(-stoichiometry_support, -support, "geometry").rank("dense").cast(pl.Int64))
-        .drop("vote", "voice")
+        .with_columns(voice=pl.col("form_vote") * pl.Series(loudness(templates)))
+        .drop("vote")
         .collect()
     )
 
 
-def _share(weight: str, level: str) -> pl.Expr:
+def _share(level: str) -> pl.Expr:
     """Null if nobody votes."""
-    share = pl.col(weight).sum().over(level) / pl.col(weight).sum()
+    share = pl.col("vote").sum().over(level) / pl.col("vote").sum()
     return share.fill_nan(None).round(6, "half_away_from_zero")
 
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import qsdb
-from qsdb.api.lookup import describe_templates, find_templates, predict_qs
+from qsdb.api.lookup import describe_templates, find_templates, rank_templates
 from qsdb.evolution.alignment import GAP, Alignment
 from qsdb.interface.surface import buried_areas, chain_surface
 from qsdb.learning.ranker.network import Example, accuracy, train_predictor
@@ -46,12 +46,19 @@ def test_stored_areas_are_those_of_the_coordinates(sample_db, sample_structure):
     assert np.array_equal(prints.states[0, chain.positions], secondary_structure(chain))
 
 
-def test_an_excluded_entry_informs_no_feature(tmp_path, sample_file, sample_structure):
+def test_a_dimers_main_interface_is_all_that_it_buries(sample_db, sample_structure):
+    row = described(sample_db, [sample_structure("3enl").chains[0].sequence])[2].row(0, named=True)
+    assert row["main_area"] == row["second_area"] == pytest.approx(row["buried_area"], rel=0.01)
+    assert (row["main_identity"], row["main_energy_change"], row["buried_insertions"]) == (1, 0, 0)
+
+
+def test_an_excluded_entry_informs_no_feature_but_the_stored_verdicts(tmp_path, sample_file, sample_structure):
     """3hsy shares its dimer with the other two, so it would show in their consensus and their recurrence."""
     query, tables = [sample_structure("3hsy").chains[0].sequence], []
     for name, ids in (("with", ("3hsy", "3o21", "6flr")), ("without", ("3o21", "6flr"))):
         qsdb.build([sample_file(each) for each in ids], db=tmp_path / name, jobs=1)
         tables.append(described(tmp_path / name, query, excluded=frozenset(["3hsy"]))[2].drop("log_e_value"))
+    tables = [each.drop("^(credence|credible_|support).*$") for each in tables]
     assert tables[0]["recurrence_forms"].max() == 2
     np.testing.assert_allclose(*(each.to_numpy() for each in tables), rtol=1e-6)
 
@@ -82,7 +89,9 @@ def test_templates_past_the_bound_follow_their_geometry(sample_db, sample_struct
     lookup, found, _ = described(sample_db, ["".join(residues)])
     assert lookup.templates["identity"].max() < MAX_IDENTITY
     assert len(found.rows) == lookup.templates["geometry"].n_unique() < len(lookup.templates)
-    rows = lookup.templates.with_columns(predicted_qs=predict_qs(qsdb.open(sample_db), [lookup], load_ranker())[0])
+    rows = lookup.templates.with_columns(
+        predicted_qs=rank_templates(qsdb.open(sample_db), [lookup], load_ranker())[0]["predicted_qs"]
+    )
     assert rows["predicted_qs"].is_between(0, 1).all()
     assert (rows.group_by("geometry").agg(pl.col("predicted_qs").n_unique())["predicted_qs"] == 1).all()
 

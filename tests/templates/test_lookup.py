@@ -29,7 +29,8 @@ def test_homologues_of_other_sequence_clusters_share_a_geometry(database, chains
     assert rows["assembly_id"].to_list() == ["3hsy-1", "3o21-1", "3o21-2", "3p3w-1", "3p3w-2", "6flr-1"]
     assert 0.5 < rows["identity"][0] < 0.65 and (rows["identity"][1:] == 1).all()
     assert set(rows["stoichiometry"]) == {"A2"} and (rows["consensus_stoichiometry"] == 1).all()
-    assert rows.unique("geometry")["support"].sum() == pytest.approx(1, abs=1e-5)
+    assert rows.unique("geometry")["support"].sum() == pytest.approx(rows["stoichiometry_support"][0], abs=1e-5)
+    assert 0.8 < rows["stoichiometry_support"][0] < 1
     assert rows.filter(assembly_id="3hsy-1")["sequence_clusters"].item() == 2
     assert qsdb.templates(chains("3o21"), db=database, threshold=0.2)["geometry"].max() == 1
 
@@ -69,7 +70,7 @@ def test_soaks_of_one_crystal_are_one_voice(soaks, chains):
     dimer = qsdb.templates(chains("4e43"), db=soaks).filter(assembly_id="soak0-1").row(0, named=True)
     assert (dimer["entries"], dimer["crystal_forms"], dimer["sequence_clusters"]) == (5, 2, 1)
     assert dimer["consensus_state"] == pytest.approx(5 / 6, abs=1e-6)
-    assert 0.55 < dimer["support"] < 0.68
+    assert dimer["geometry"] == 1
 
 
 def test_the_odd_one_out_disagrees(soaks):

@@ -5,11 +5,9 @@ import qsdb
 from qsdb.templates.predict import DEPOSITED_ACCURACY, credit_own_structures
 
 
-def credited(*rows):
+def credited(*rows, credence=1.0):
     frame = pl.DataFrame(rows, ["geometry", "identity", "coverage", "value"], orient="row")
-    ids = pl.int_range(pl.len()).cast(pl.String)
-    templates = frame.with_columns(entry_id=ids, crystal_form=ids, is_author=True).drop("value")
-    return credit_own_structures(templates, frame["value"].to_numpy()).tolist()
+    return credit_own_structures(frame.with_columns(seat=1.0, form_vote=credence), frame["value"].to_numpy()).tolist()
 
 
 def test_homologues_keep_their_values():
@@ -24,6 +22,10 @@ def test_a_proteins_own_structure_beats_a_homologues():
 def test_a_fragment_or_a_minority_gains_little():
     assert credited((1, 1.0, 0.3, 0.4), (1, 0.6, 1.0, 0.8)) == [0.4, 0.8]
     assert credited(*[(1, 1.0, 1.0, 0.9)] * 9, (2, 1.0, 1.0, 0.1))[-1] == 0.1
+
+
+def test_a_wrong_annotation_gains_nothing():
+    assert credited((1, 1.0, 1.0, 0.2), credence=0.1) == [0.2]
 
 
 @pytest.mark.parametrize(("entry_id", "stoichiometry"), [("1ubi", "A"), ("3enl", "A2"), ("4e43", "A2")])

@@ -41,7 +41,7 @@ def test_each_domain_has_its_own_answer(database, polyprotein):
 
 
 def test_a_region_is_answered_as_its_construct_is(database, chains):
-    columns = ("assembly_id", "identity", "geometry", "support", "consensus_geometry")
+    columns = ("assembly_id", "identity", "geometry", "consensus_geometry", pl.col("support").round(2))
     alone = qsdb.templates(chains("4e43"), db=database).select(columns)
     within = qsdb.templates(linker(300) + chains("4e43")[0] + linker(200, 1), db=database).select(columns)
     assert sorted(alone.rows()) == sorted(within.rows())

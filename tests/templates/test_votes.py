@@ -23,6 +23,8 @@ def random_templates(seed):
             "geometry": geometries,
             "identity": rng.random(count),
             "coverage": rng.random(count),
+            "doubt": pl.Series(np.where(entries % 3, rng.random(count), np.nan), nan_to_null=True),
+            "is_best": rng.random(count) < 0.7,
         }
     )
 
@@ -39,18 +41,27 @@ def test_the_macro_counts_as_the_lookup_does(seed):
 
 
 @pytest.mark.parametrize("seed", range(1, 10))
-def test_support_is_a_share_that_more_entries_of_the_same_crystals_do_not_move(seed):
+def test_more_entries_of_the_same_crystals_add_no_voice(seed):
     templates = random_templates(seed)
-    found = count_votes(templates)
-    assert found.unique("geometry")["support"].sum() == pytest.approx(1, abs=1e-5)
-    assert found.sort("geometry")["stoichiometry_support"].is_sorted(descending=True)
     soaks = templates.filter(crystal_form="form1").with_columns(pl.col("entry_id") + "soak")
-    again = count_votes(pl.concat([templates, soaks])).head(len(templates))
-    assert again["support"].to_list() == pytest.approx(found["support"].to_list(), abs=2e-6)
+    before, after = (count_votes(each) for each in (templates, pl.concat([templates, soaks])))
+    assert np.bincount(after["geometry"], after["voice"]) == pytest.approx(
+        np.bincount(before["geometry"], before["voice"])
+    )
+    assert before["form_vote"].sum() <= before["seat"].sum() == pytest.approx(after["seat"].sum())
+
+
+def pair(identity, doubt):
+    rows = random_templates(1).head(2).with_columns(has_vote=True, crystal_form=None, coverage=1.0)
+    own = {"entry_id": ["a", "b"], "identity": identity, "doubt": doubt}
+    return count_votes(rows.with_columns(pl.Series(*each) for each in own.items()))["voice"]
 
 
 def test_a_closer_template_is_louder():
-    pair = random_templates(1).head(2).with_columns(has_vote=True, crystal_form=None, coverage=1.0)
-    pair = pair.with_columns(entry_id=pl.Series(["a", "b"]), geometry=pl.Series([0, 1]), identity=pl.Series([0.5, 0.6]))
-    far, near = count_votes(pair)["support"]
-    assert near / far == pytest.approx(np.exp(CLOSENESS / 10), rel=1e-4)
+    far, near = pair([0.5, 0.6], [0.0, 0.0])
+    assert near / far == pytest.approx(np.exp(CLOSENESS / 10))
+
+
+def test_a_wrong_annotation_has_little_voice():
+    right, wrong = pair([0.5, 0.5], [0.0, 0.95])
+    assert wrong / right == pytest.approx(0.05)

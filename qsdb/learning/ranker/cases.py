@@ -6,7 +6,7 @@ A model here is the target threaded on a template: its aligned residues at the t
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -112,26 +112,33 @@ def relate_targets(cases: Sequence[Case]) -> pl.DataFrame:
     gives the mean over every choice of the paper's one representative.
     """
     firsts = list({case.target_id: case for case in reversed(cases)}.values())[::-1]
-    owners = defaultdict(list)
-    for index, case in enumerate(firsts):
-        for sequence in case.sequences:
-            owners[sequence].append(index)
-    links, leaders = [], np.arange(len(firsts))
-    for index, case in enumerate(firsts):
-        related = sorted(
-            {other for found in case.homologues for sequence in found for other in owners.get(sequence, ())}
-        )
-        links += [(index, other) for other in (index, *related)]
+    relatives = find_relatives([case.sequences for case in firsts], [set().union(*case.homologues) for case in firsts])
+    leaders = np.arange(len(firsts))
+    for index, (case, related) in enumerate(zip(firsts, relatives, strict=True)):
         is_leader = (other < index and leaders[other] == other for other in related)
         alike = (k for k, leads in zip(related, is_leader, strict=True) if leads and _is_redundant(case, firsts[k]))
         leaders[index] = next(alike, index)
     return pl.DataFrame(
         {
             "target_id": [case.target_id for case in firsts],
-            "family": components(np.array(links), len(firsts)),
+            "family": families_of(relatives),
             "weight": 1 / np.bincount(leaders)[leaders],
         }
     )
+
+
+def find_relatives(sequences: Sequence[Sequence[str]], homologues: Sequence[Iterable[str]]) -> list[list[int]]:
+    """For each target, those with a sequence among the homologues that its search found."""
+    owners = defaultdict(list)
+    for index, own in enumerate(sequences):
+        for sequence in own:
+            owners[sequence].append(index)
+    return [sorted({other for sequence in found for other in owners.get(sequence, ())}) for found in homologues]
+
+
+def families_of(relatives: Sequence[Sequence[int]]) -> np.ndarray:
+    links = [(index, other) for index, related in enumerate(relatives) for other in related]
+    return components(np.array(links), len(relatives))
 
 
 def _is_redundant(case: Case, other: Case) -> bool:

@@ -24,8 +24,9 @@ LABELS = ("lookup", "target_id", "state", "has_msa", "family", "weight", "fold",
 
 # More of these is never a reason to expect less, which keeps the trees sane outside the identities that they saw.
 _RISING = (
-    "^(identity|similarity|secondary|accessibility|consensus|expected|support|trust|best_homologue).*$",
-    "^(trusted_(flat|near|share|centrality)|buried_(identity|similarity|coverage)|observed_coverage|coverage).*$",
+    "^(identity|similarity|secondary|accessibility|consensus|expected|support|trust|cred|best_homologue).*$",
+    "^(trusted_(flat|near|share|centrality)|(buried|main|second)_(identity|similarity|coverage)).*$",
+    "^(observed_)?coverage.*$",
     "^(p_biological(_best|_second)?|recurrence_(forms|clusters|share|second)|is_author)$",
 )
 INNER_FOLDS = 3
