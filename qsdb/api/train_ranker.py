@@ -74,7 +74,9 @@ def train_ranker(
     cases = collect_cases(database, targets, jobs=jobs)
     if cases and sequence_db is not None:
         targets = targets.filter(pl.col("target_id").is_in([case.target_id for case in cases]))
-        cases += collect_cases(database, targets, search_alignments(targets, sequence_db, jobs), jobs=jobs)
+        cases += collect_cases(
+            database, targets, search_alignments(targets, sequence_db, jobs), compare=compare, jobs=jobs
+        )
     return train_on(cases, folder, folds=folds, compare=compare, seed=seed, overwrite=overwrite)
 
 
@@ -83,14 +85,18 @@ def collect_cases(
     targets: pl.DataFrame,
     alignments: Mapping[str, Alignment] | None = None,
     *,
+    compare: bool = False,
     jobs: int | None = 1,
 ) -> list[Case]:
-    """Look up each target without its own entry and its close variants. Those with no template are dropped."""
+    """Look up each target without its own entry and its close variants. Those with no template are dropped.
+
+    `compare` adds the ranking by co-evolution, which takes longer than all the rest.
+    """
     about = {row["target_id"]: row for row in targets.iter_rows(named=True)}
     cases: list[Case] = []
     done = 0
     for answers in answer_batches(database, target_queries(targets, alignments), Limits(MAX_IDENTITY), jobs=jobs):
-        cases += _load_cases(database, [answer for answer in answers if is_of_whole_target(answer)], about)
+        cases += _load_cases(database, [answer for answer in answers if is_of_whole_target(answer)], about, compare)
         if (done + len(answers)) // 250 > done // 250:
             logger.info("Looked up %s of %s targets", f"{done + len(answers):,}", f"{len(targets):,}")
         done += len(answers)
@@ -117,7 +123,9 @@ def train_on(
     return rankings
 
 
-def _load_cases(database: Database, answers: Sequence[Answer], about: Mapping[str, Any]) -> Iterator[Case]:
+def _load_cases(
+    database: Database, answers: Sequence[Answer], about: Mapping[str, Any], compare: bool
+) -> Iterator[Case]:
     """Each of its target's best-covered region."""
     lookups = [answer.lookups[0] for answer in answers]
     matches = match_stored(database, lookups, [lookup.query.name for lookup in lookups])
@@ -133,7 +141,7 @@ def _load_cases(database: Database, answers: Sequence[Answer], about: Mapping[st
     truths = load_details(database, list(natives.values()))
     for index, (rows, shortlist), own, truth in zip(natives, chosen, details, truths, strict=True):
         coevolution = np.full(len(rows), np.nan)
-        if couplings := query_couplings(shortlist.lookup.query):
+        if compare and (couplings := query_couplings(shortlist.lookup.query)):
             oligomers = shortlist.templates.filter(pl.col("chain_count") > 1)["entry_id"]
             coevolution = coevolution_agreements(couplings, shortlist, load_structures(database.connection, oligomers))
         yield make_case(answers[index].findings, describe(rows, shortlist, own), coevolution, natives[index], truth)

@@ -21,7 +21,7 @@ def train(
     ] = None,
     max_targets: Annotated[int, typer.Option(min=1, metavar="N", help="Of more targets, use a sample.")] = 3000,
     folds: Annotated[int, typer.Option(min=2, help="Folds, which never split a family.")] = 5,
-    compare: Annotated[bool, typer.Option(help="Measure the paper's SVM too.")] = True,
+    compare: Annotated[bool, typer.Option(help="Measure the paper's SVM and co-evolution too.")] = True,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For the sample, the folds and the models.")] = 0,
     db: DbOption = None,
     jobs: JobsOption = None,

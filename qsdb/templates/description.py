@@ -53,7 +53,7 @@ class Described:
         """A column of numbers for each feature, with nulls where there is no evidence."""
         predicted = features.agreement_features(self.footprints, self.profiles, predictor)
         values = {name: np.where(self.is_measured, own, np.nan) for name, own in predicted.items()}
-        return self.known.hstack(pl.DataFrame(values, nan_to_null=True))
+        return self.known.hstack(pl.DataFrame(values, nan_to_null=True).cast(pl.Float64))
 
 
 def shortlist_templates(lookup: Lookup) -> tuple[np.ndarray, Shortlist]:

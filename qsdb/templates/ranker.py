@@ -21,14 +21,16 @@ FILES = ("ranker_trees.parquet", "ranker_weights.parquet", "predictor.parquet")
 @dataclass(frozen=True, eq=False)
 class Ranker:
     trees: pl.DataFrame  # as `learning.trees` lays them out
-    weights: pl.DataFrame  # as `learning.linear` lays them out, for the leading template that `is_monomer` or is not
+    # As `learning.linear` lays them out: for the leading template that `is_monomer` or is not, and where that is null,
+    # for the preference among oligomers.
+    weights: pl.DataFrame
     predictor: Predictor
 
     def predict(self, rows: pl.DataFrame) -> np.ndarray:
         """The predicted QS-score of rows of features, whose column `lookup` numbers their lookups.
 
-        The trees give the score of an oligomer if the target is one. The weights give the log-odds that it is a
-        monomer, from its leading monomer and its leading oligomer.
+        The trees and the preference give the score of an oligomer if the target is one. The other weights give the
+        log-odds that it is a monomer, from its leading monomer and its leading oligomer.
         """
         if missing := {*self._forest.features, *self.weights["feature"]} - set(rows.columns):
             raise InputError(f"the ranker needs a feature {min(missing)!r} that this qsdb lacks; train it again")
@@ -38,7 +40,8 @@ class Ranker:
             leading = rows.filter((rows["is_leading"] == 1) & ((rows["chain_count"] == 1) == is_monomer))
             terms = linear_terms(self.weights.filter(is_monomer=is_monomer), leading)
             log_odds[leading["lookup"].to_numpy()] += terms.sum(axis=1)
-        return expected_scores(rows, self._forest.predict(rows), log_odds[lookups]).round(4)
+        if_oligomer = oligomer_scores(rows, self._forest, self.weights.filter(pl.col("is_monomer").is_null()))
+        return expected_scores(rows, if_oligomer, log_odds[lookups]).round(4)
 
     def save(self, folder: Path) -> None:
         for name, table in zip(FILES, (self.trees, self.weights, self.predictor.to_table()), strict=True):
@@ -47,6 +50,20 @@ class Ranker:
     @cached_property
     def _forest(self) -> Trees:
         return Trees(self.trees)
+
+
+def oligomer_scores(rows: pl.DataFrame, trees: Trees, preference: pl.DataFrame) -> np.ndarray:
+    """The trees say how good a lookup's best oligomer is. How far the others fall short is the mean of both models."""
+    scores = trees.predict(rows)
+    if preference.is_empty():
+        return scores
+    blended = (scores + linear_terms(preference, rows).sum(axis=1)) / 2
+    both = rows.select("lookup", "chain_count", score=scores, blended=blended)
+
+    def best(name: str) -> pl.Expr:
+        return pl.col(name).filter(pl.col("chain_count") > 1).max().over("lookup")
+
+    return both.select((best("score") + pl.col("blended") - best("blended")).fill_null(0)).to_series().to_numpy()
 
 
 def expected_scores(rows: pl.DataFrame, if_oligomer: np.ndarray, log_odds: np.ndarray) -> np.ndarray:

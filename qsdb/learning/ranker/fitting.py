@@ -12,12 +12,13 @@ from qsdb.learning.folds import family_folds, splits
 from qsdb.learning.linear import deviations, fit_ranges
 from qsdb.learning.ranker.cases import Case
 from qsdb.learning.ranker.network import train_predictor
+from qsdb.learning.ranker.preference import fit_preference
 from qsdb.learning.ranker.rankings import first_ranked
 from qsdb.learning.tree_export import tree_table
 from qsdb.learning.trees import Trees
 from qsdb.templates.description import NEEDS_AREAS
 from qsdb.templates.predictor import Predictor
-from qsdb.templates.ranker import Ranker, expected_scores
+from qsdb.templates.ranker import Ranker, expected_scores, oligomer_scores
 
 # Columns of a table of models that are no features.
 LABELS = ("lookup", "target_id", "state", "has_msa", "family", "weight", "fold", "assembly_id", "qs", "coevolution")
@@ -45,9 +46,12 @@ def fit_predictor(cases: Sequence[Case], targets: pl.DataFrame, seed: int) -> Pr
 
 
 def fit_ranker(models: pl.DataFrame, predictor: Predictor, seed: int = 0) -> Ranker:
-    """Trees for the QS-score of an oligomer if the target is one, and a logistic model of whether it is."""
-    trees = _fit_trees(models.filter(pl.col("state") != "mono", pl.col("chain_count") > 1), seed)
-    return Ranker(trees, _fit_weights(models.filter(sequence_count=1), Trees(trees), seed), predictor)
+    """Two models of the QS-score of an oligomer if the target is one, and a logistic model of whether it is."""
+    oligomers = models.filter(pl.col("state") != "mono", pl.col("chain_count") > 1)
+    trees = _fit_trees(oligomers, seed)
+    preference = fit_preference(oligomers, feature_names(oligomers), INNER_FOLDS, seed)
+    weights = _fit_weights(models.filter(sequence_count=1), Trees(trees), preference, seed)
+    return Ranker(trees, pl.concat([weights, preference], how="diagonal"), predictor)
 
 
 def feature_names(models: pl.DataFrame) -> list[str]:
@@ -85,7 +89,7 @@ def _fit_trees(models: pl.DataFrame, seed: int) -> pl.DataFrame:
     return tree_table(booster, names, values)
 
 
-def _fit_weights(models: pl.DataFrame, trees: Trees, seed: int) -> pl.DataFrame:
+def _fit_weights(models: pl.DataFrame, trees: Trees, preference: pl.DataFrame, seed: int) -> pl.DataFrame:
     """The log-odds of a monomer, lowered as far as held-out monomers stay rarer mistakes than they are for identity."""
     lookups = models.unique("lookup", keep="first", maintain_order=True)
     is_monomer = (lookups["state"] == "mono").to_numpy()
@@ -106,7 +110,7 @@ def _fit_weights(models: pl.DataFrame, trees: Trees, seed: int) -> pl.DataFrame:
             held_out[test] = values[test] @ fit(train)
     odds = lookups.select("lookup", log_odds=held_out)
     monomers = models.filter(state="mono").join(odds, "lookup", maintain_order="left").with_columns(target_id="lookup")
-    if_oligomer = trees.predict(monomers)
+    if_oligomer = oligomer_scores(monomers, trees, preference)
 
     def mistakes(scores: np.ndarray) -> float:
         firsts = first_ranked(monomers.with_columns(score=scores), pl.col("score"))

@@ -78,7 +78,7 @@ def figure_six(found: Validation, seed: int) -> pl.DataFrame:
     parts = []
     for (has_msa,), models in found.models.hstack(found.predictions).partition_by("has_msa", as_dict=True).items():
         scores = {"consensus": pl.col("consensus_geometry")}
-        scores |= {"coevolution": pl.col("coevolution")} if has_msa else {}
+        scores |= {"coevolution": pl.col("coevolution")} if models["coevolution"].count() else {}
         scores |= {"energy": -pl.col("energy")} | {name: pl.col(name) for name in found.predictions.columns}
         parts.append(compare_rankings(models, scores, seed=seed).select(pl.lit(has_msa).alias("has_msa"), pl.all()))
     return pl.concat(parts).with_columns(pl.col(pl.Float64).round(6))

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit
 
 import qsdb
+from qsdb.learning.linear import linear_terms
 from qsdb.learning.ranker.cases import sample_targets
 from qsdb.learning.trees import Trees
 from qsdb.store.training import load_targets
@@ -56,7 +57,12 @@ def test_predictions_are_what_the_tables_say(trained, is_shipped):
             if (value := row[term["feature"]]) is not None:
                 log_odds[row["lookup"]] += term["weight"] * (np.clip(value, term["low"], term["high"]) - term["centre"])
     p = expit(log_odds[models["lookup"]])
-    expected = np.where(models["chain_count"] == 1, p, (1 - p) * Trees(ranker.trees).predict(models).clip(0, 1))
+    scores = Trees(ranker.trees).predict(models)
+    blended = (scores + linear_terms(ranker.weights.filter(pl.col("is_monomer").is_null()), models).sum(axis=1)) / 2
+    for lookup in models.filter(pl.col("chain_count") > 1)["lookup"].unique():
+        own = ((models["lookup"] == lookup) & (models["chain_count"] > 1)).to_numpy()
+        scores[own] = scores[own].max() + blended[own] - blended[own].max()
+    expected = np.where(models["chain_count"] == 1, p, (1 - p) * scores.clip(0, 1))
     assert ranker.predict(models) == pytest.approx(expected, abs=1e-4)
 
 
