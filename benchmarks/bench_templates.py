@@ -12,7 +12,7 @@ import polars as pl
 import pyhmmer
 
 import qsdb
-from benchmarks.common import DATA, SCRATCH, archive_db, row, seconds
+from benchmarks.common import DATA, SCRATCH, archive_db, row, run_qsdb, seconds
 from benchmarks.kept import kept_folder, source_digest
 from qsdb import sql
 from qsdb.sequence.mmseqs import run_mmseqs, write_numbered_fasta
@@ -21,11 +21,14 @@ from qsdb.store.narrowing import UNPACKED
 from qsdb.store.rows import sequence_id
 from qsdb.templates.hits import find_hits
 from qsdb.templates.prefilter import make_library
+from validation.evolution import swissprot_sequences
 
 SEQUENCES = 150_000
 TEMPLATES = 2_000
 FAMILY = "3qsr"  # triosephosphate isomerase, a dimer of 255 residues
 DECOY_ROUNDS = 100
+LONG_QUERY = "P04585"  # HIV-1 Gag-Pol: 1,435 residues, with templates for several mature chains
+PROTEOME = 4_000
 
 _CLONED = ("entries", "chains", "assemblies", "assembly_chains", "assembly_edges")
 _PEAK = "; print(next(line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line))"
@@ -110,7 +113,8 @@ def padded_db(archive):
 def lookups(archive, padded):
     small, large = qsdb.open(archive), qsdb.open(padded)
     size = large.sql("select count(*) from sequences").item()
-    longest = small.sql("from sequences order by abs(length(sequence) - 1000), sequence limit 1")["sequence"].to_list()
+    swissprot = swissprot_sequences()
+    longest = [(swissprot[LONG_QUERY] + swissprot["P0CG47"])[:1500]]  # made up to length with ubiquitin
     cases = [
         ("haemoglobin α with β, archive", small, sequences_of(small, "4hhb"), ""),
         (f"haemoglobin α with β, {size:,} sequences", large, sequences_of(small, "4hhb"), "under 2 s"),
@@ -122,9 +126,6 @@ def lookups(archive, padded):
         python = wall(lambda: qsdb.templates(chains, db=database))  # noqa: B023
         shell = wall(command("templates", ":".join(chains), "--db", database.path))
         row(f"templates: {name} ({count:,} found)", f"{shell:.2f} s command, {python:.2f} s Python", target)
-    batch = small.sql("from sequences where length(sequence) > 50 and is_identified order by 1 limit 50")["sequence"]
-    each = wall(lambda: qsdb.templates(batch.to_list(), db=small, batch=True), 1) / len(batch)
-    row("templates: a batch, archive", f"{1000 * each:.0f} ms a query")
     for name, database, entry_id in (("archive", small, "4hhb"), ("a large family", large, FAMILY)):
         file = next((DATA / "archive").glob(f"**/*{entry_id}.*"))
         count, shell = len(qsdb.search(file, db=database)), wall(command("search", file, "--db", database.path))
@@ -134,6 +135,21 @@ def lookups(archive, padded):
         count = database.sql("select count(*) from assemblies").item()
         row(f"consensus: all {count:,} assemblies, SQL", f"{wall(lambda: database.sql('from consensus')):.2f} s")  # noqa: B023
     peers(sequences_of(small, "4hhb")[0], large.sql("from sequences")["sequence"].to_list())
+
+
+def batches(archive, padded, folder):
+    """A proteome's worth of whole Swiss-Prot sequences, a quarter of them of stored proteins, on two cores."""
+    swissprot, random = swissprot_sequences(), np.random.default_rng(0)
+    stored = sorted(set(qsdb.open(archive).sql("from proteins")["accession"]) & swissprot.keys())
+    own = random.permutation(stored)[: PROTEOME // 4].tolist()
+    names = random.permutation([*own, *random.choice(sorted(swissprot.keys() - own), PROTEOME - len(own), False)])
+    for path, count in ((archive, PROTEOME // 8), (archive, PROTEOME), (padded, PROTEOME)):
+        (fasta := folder / "batch.fasta").write_text("".join(f">{name}\n{swissprot[name]}\n" for name in names[:count]))
+        cost = run_qsdb("templates", fasta, "--batch", "--format", "csv", "--jobs", 2, "--db", path)
+        size = qsdb.open(path).sql("select count(*) from sequences").item()
+        measured = f"{cost.wall:.0f} s, {cost.cpu:.0f} CPU s, {cost.peak_gb:.1f} GB"
+        target = "under 300 s, in bounded memory" if count == PROTEOME else ""
+        row(f"templates: a batch of {count:,} proteins, {size:,} sequences", measured, target)
 
 
 def peers(query, sequences):
@@ -188,4 +204,5 @@ if __name__ == "__main__":
     archive = archive_db()
     lookups(archive, padded_db(archive))
     with tempfile.TemporaryDirectory(dir=SCRATCH) as scratch:
+        batches(archive, padded_db(archive), Path(scratch))
         exports(archive, Path(scratch))

@@ -31,7 +31,11 @@ def read_id_list(path: PathLike, *, names: bool = False) -> list[str]:
     With `names`, the list may hold proteins too, under a header such as `UniProt` or `protein`. Names have spaces and
     commas, so each line is then returned whole.
     """
-    text = read_text(path, limit=_MAX_BYTES)
+    return parse_id_list(read_text(path, limit=_MAX_BYTES), path, names=names)
+
+
+def parse_id_list(text: str, path: PathLike, *, names: bool = False) -> list[str]:
+    """The same, of a file that has been read."""
     lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
     headers: Headers = _ID_HEADERS
     table = _find_table(lines, path, headers)

@@ -1,4 +1,4 @@
-"""The ranker on the archive, leaving out each target's entry and close variants, with folds split by family."""
+"""The ranker on all the large data, leaving out each target's entry and close variants, with folds split by family."""
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,8 @@ from qsdb.learning.ranker.rankings import compare_rankings
 from qsdb.templates.ranker import load_ranker
 from validation.ranking import trained
 
-HALF = 0.5  # of the gap between ranking by identity and the perfect ranking
+TARGET = 0.65  # of the gap between ranking by identity and the perfect ranking
+HALF = 0.5
 SHOWN = ("state", "ranking", "targets", "incorrect", "low", "medium", "high", "oligomeric", "^gap_closed.*$")
 
 
@@ -44,14 +45,11 @@ def rankings(folder, models):
     return {name: {(row["state"], row["ranking"]): row for row in rows.to_dicts()} for name, rows in tables.items()}
 
 
-MISSED = pytest.mark.xfail(strict=True, raises=AssertionError, reason="it closes just under half")
-
-
 @pytest.mark.parametrize(
-    "way", ["without alignments", "with alignments", pytest.param("redundant targets in full", marks=MISSED)]
+    ("way", "share"), [("without alignments", TARGET), ("with alignments", TARGET), ("redundant targets in full", HALF)]
 )
-def test_the_ranker_closes_half_of_the_gap(rankings, way):
-    assert rankings[way]["homo", "ranker"]["gap_closed"] >= HALF
+def test_the_ranker_closes_the_gap(rankings, way, share):
+    assert rankings[way]["homo", "ranker"]["gap_closed"] >= share
 
 
 def test_it_makes_fewer_mistakes_than_identity(rankings):
@@ -67,19 +65,18 @@ def test_nothing_is_lost_among_hetero_oligomers(rankings, way):
 
 
 def test_the_gain_does_not_rest_on_the_classifier(models):
-    """The shipped classifier has seen the targets' families, so here it informs neither features nor trust."""
+    """The classifier has seen the targets' families and the verdicts their lattices: here neither informs a feature."""
+    models = models.filter(has_msa=False)
     predicted = np.zeros(len(models))
     merit = pl.col("identity_chain") + pl.col("expected_nearest")
-    blind = models.drop("^(p_biological|trust).*$", "svm", "ranker").with_columns(
+    blind = models.drop("^(p_biological|trust|cred|support).*$", "svm", "ranker").with_columns(
         is_leading=(merit.rank("ordinal", descending=True).over("lookup", pl.col("chain_count") == 1) == 1).cast(
             pl.Float64
         )
     )
     for train, test in splits(models["fold"].to_numpy()):
         predicted[test] = fit_ranker(blind[train], load_ranker().predictor).predict(blind[test])
-    rankings = compare_rankings(
-        blind.with_columns(ranker=predicted).filter(has_msa=False), {"ranker": pl.col("ranker")}
-    )
+    rankings = compare_rankings(blind.with_columns(ranker=predicted), {"ranker": pl.col("ranker")})
     show("Without the classifier", rankings.select(SHOWN))
     assert rankings.filter(state="homo", ranking="ranker")["gap_closed"].item() >= HALF
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qsdb.errors import InputError
 from qsdb.files import PathLike, read_text
+from qsdb.id_lists import parse_id_list, split_ids
 from qsdb.ids import is_structure_name
 from qsdb.sequence.fasta import Record, content_lines, parse_fasta
 from qsdb.store.accessions import load_sequences
@@ -32,7 +33,7 @@ def read_queries(
     sequences: Sequences, database: Database, *, batch: bool = False, msa: PathLike | Sequence[PathLike] = ()
 ) -> list[Query]:
     """The queries that `templates` makes of its arguments."""
-    records = _records(sequences, database)
+    records = _records(sequences, database, batch)
     if not batch and all(len(record.chains) == 1 for record in records):
         names = [record.name for record in records]
         name = "+".join(names if len(names) <= 4 else [*names[:4], "..."])
@@ -69,41 +70,41 @@ def read_queries(
     return with_alignments(list(queries.values()), map(read_alignment, paths))
 
 
-def _records(sequences: Sequences, database: Database) -> list[Record]:
+def _records(sequences: Sequences, database: Database, batch: bool) -> list[Record]:
     if not isinstance(sequences, str | os.PathLike):
-        return _listed(sequences, database)
+        return _listed(sequences, database, batch)
     if isinstance(sequences, str) and not os.path.exists(sequences):  # noqa: PTH110
-        if words := _accessions_in(sequences):
-            return _listed(words, database)
+        if (words := split_ids(sequences)) and all(map(_ACCESSIONS.fullmatch, words)):
+            return _listed(words, database, batch)
         if _SEQUENCE_TEXT.fullmatch(sequences):
             return parse_fasta(sequences)
     if is_structure_name(os.fspath(sequences)):
         raise InputError(f"{sequences} is a structure; give its sequences as FASTA, or use `qsdb search`")
     text = read_text(path := Path(sequences).expanduser())
-    if words := _accessions_in(text):
-        return _listed(words, database)
-    return parse_fasta(text, os.fspath(path))
+    lines = content_lines(text)
+    if re.search(r"^\s*>", text, re.MULTILINE) or not any(map(_ACCESSIONS.fullmatch, split_ids(" ".join(lines)))):
+        return parse_fasta(text, os.fspath(path))
+    words = split_ids(" ".join(parse_id_list(text, path, names=True)))
+    if odd := [word for word in words if not _ACCESSIONS.fullmatch(word)]:
+        raise InputError(f"{path} lists UniProt accessions, and {odd[0]!r} is none")
+    return _listed(words, database, batch)
 
 
-def _accessions_in(text: str) -> list[str]:
-    """Its words, if they are all accessions."""
-    words = []
-    for line in content_lines(text):
-        own = re.findall(r"[^\s,;\"]+", line)
-        if not all(map(_ACCESSIONS.fullmatch, own)):
-            return []
-        words += own
-    return words
-
-
-def _listed(items: Sequence[str], database: Database) -> list[Record]:
-    """A record for each sequence or accession."""
+def _listed(items: Sequence[str], database: Database, batch: bool) -> list[Record]:
+    """A record for each sequence or accession. A batch goes on without those that the database does not know."""
     named = {item: item.strip().upper().split(":") for item in items if _ACCESSIONS.fullmatch(item.strip())}
     known = load_sequences(database, {each for own in named.values() for each in own}) if named else {}
-    records = []
+    records, missing = [], []
     for number, item in enumerate(items, 1):
-        if item in named:
-            records.append(Record("+".join(named[item]), "", tuple(known[each] for each in named[item])))
-        else:
+        if item not in named:
             records += parse_fasta(f">query{number}\n{item}\n", "the list")
+        elif unknown := [each for each in named[item] if each not in known]:
+            missing += unknown
+        else:
+            records.append(Record("+".join(named[item]), "", tuple(known[each] for each in named[item])))
+    if missing:
+        why = f"no entry in {database.path} is of {', '.join(missing)}; give sequences instead, to find homologues"
+        if not (batch and records):
+            raise InputError(why)
+        logger.warning("%s", why)
     return records or parse_fasta("", "the list")

@@ -9,7 +9,7 @@ from qsdb.templates.patchwork import Stretch, piece_together
 
 
 def load_sequences(database: Database, accessions: Collection[str]) -> dict[str, str]:
-    """In UniProt's numbering, with X where no chain has the residue. An accession may name an isoform, as P06213-2."""
+    """Of the known ones, in UniProt's numbering, with X where no chain has the residue. P06213-2 is an isoform."""
     if database.format == 1:
         raise InputError(f"{database.path} was built before qsdb stored accessions; `qsdb build` will add them")
     stretches: dict[str, dict[int | None, list[Stretch]]] = defaultdict(lambda: defaultdict(list))
@@ -23,11 +23,8 @@ def load_sequences(database: Database, accessions: Collection[str]) -> dict[str,
     sequences = {}
     for name in sorted(accessions):
         accession, _, isoform = name.partition("-")
-        if not (by_isoform := stretches.get(accession)):
-            raise InputError(f"no entry in {database.path} is of {accession}; give its sequence, to find homologues")
-        wanted = int(isoform) if isoform else None
-        if wanted not in (None, 1, *by_isoform):
-            raise InputError(f"no entry in {database.path} is of the isoform {name}; give {accession}, or its sequence")
-        chosen = by_isoform.get(wanted) or by_isoform.get(None) or max(by_isoform.values(), key=len)
-        sequences[name] = piece_together(chosen)
+        by_isoform, wanted = stretches[accession], int(isoform) if isoform else None
+        if by_isoform and wanted in (None, 1, *by_isoform):
+            chosen = by_isoform.get(wanted) or by_isoform.get(None) or max(by_isoform.values(), key=len)
+            sequences[name] = piece_together(chosen)
     return sequences

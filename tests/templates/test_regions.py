@@ -100,11 +100,11 @@ def test_an_accession_is_a_query(cli, database, tmp_path):
         ("Q9BYF1+P0DTC2", entry_id, "AB") for entry_id in ("6m0j", "7ddo")
     }
     assert rows.filter(entry_id="6m0j")["query_ranges"].item() == "A:19-615 B:319-541"  # UniProt's numbers
-    (tmp_path / "list.txt").write_text("\ufeffQ9BYF1\r\n\r\nP0DTC2 \r\n")
+    (tmp_path / "list.txt").write_text("\ufeffEntry\tLength\r\nQ9BYF1\t805\r\n\r\nP0DTC2 \t1273\r\nP04637\t393")
     run = cli("templates", tmp_path / "list.txt", "--batch", "--db", database.path, "--format", "json")
-    assert {row["query"] for row in json.loads(run.out)} == {"Q9BYF1", "P0DTC2"}
-    for name, message in (("P04637", "no entry .* is of P04637"), ("Q9BYF1-3", "isoform")):
-        with pytest.raises(qsdb.InputError, match=message):
+    assert {row["query"] for row in json.loads(run.out)} == {"Q9BYF1", "P0DTC2"} and "is of P04637" in run.err
+    for name in ("P04637", "Q9BYF1-3"):
+        with pytest.raises(qsdb.InputError, match=f"no entry .* is of {name}"):
             qsdb.templates(name, db=database)
 
 
