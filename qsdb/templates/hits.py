@@ -82,28 +82,41 @@ def find_hits(
 
 
 def with_repeats(query: str, hits: Hits, size: int, e_value: float) -> Hits:
-    """HMMER aligns a stored residue once, so a repeat of the query's may have no hit: search what is left again.
+    """HMMER aligns a stored residue once, so it gives a repeat of the query's only the sequences that like it best.
 
-    `size` is that of the library that the `hits` are from.
+    Each part of the query is searched again, among those that were found elsewhere. `size` is that of their library.
     """
-    is_free = np.ones(len(query), bool)
-    for parts in hits.values():
-        for hit in parts:
-            is_free &= hit.mapping < 0
-    hits, pending = dict(hits), runs(is_free, MIN_REPEAT) if hits else []
-    library = make_library(list(hits))
+    hits, is_free = dict(hits), np.ones(len(query), bool)
+    pending = _tile([hit for parts in hits.values() for hit in parts], is_free)
+    pending += runs(is_free, MIN_REPEAT)
     while pending:
         start, end = pending.pop()
-        scale = size / len(library.sequences)
-        is_free = np.ones(end - start, bool)
-        for stored, parts in find_hits(query[start:end], library, e_value=e_value / scale).items():
+        absent = [
+            stored
+            for stored, parts in hits.items()
+            if all(min(hit.ends[1], end) - max(hit.ends[0], start) < MIN_REPEAT for hit in parts)
+        ]
+        if not absent:
+            continue
+        scale, added = size / len(absent), []
+        for stored, parts in find_hits(query[start:end], make_library(absent), e_value=e_value / scale).items():
             for hit in parts:
-                is_free &= hit.mapping < 0
                 mapping = np.pad(hit.mapping, (start, len(query) - end), constant_values=-1)
-                hits[stored] = [*hits[stored], replace(hit, mapping=mapping, e_value=hit.e_value * scale)]
-        if not is_free.all():
-            pending += [(start + first, start + last) for first, last in runs(is_free, MIN_REPEAT)]
+                added.append(replace(hit, mapping=mapping, e_value=hit.e_value * scale))
+                hits[stored] = [*hits[stored], added[-1]]
+        if tiles := _tile(added, is_free):
+            pending += tiles + [(start + first, start + last) for first, last in runs(is_free[start:end], MIN_REPEAT)]
     return hits
+
+
+def _tile(hits: list[Hit], is_free: np.ndarray) -> list[tuple[int, int]]:
+    """The ends of the best hits that lie mostly where the query `is_free`, which is then so no longer."""
+    tiles = []
+    for hit in sorted(hits, key=lambda hit: -hit.bits):
+        if 2 * np.count_nonzero(is_free & (hit.mapping >= 0)) > hit.aligned:
+            is_free &= hit.mapping < 0
+            tiles.append(hit.ends)
+    return [(start, end) for start, end in tiles if end - start >= MIN_REPEAT]
 
 
 def runs(mask: np.ndarray, shortest: int) -> list[tuple[int, int]]:
@@ -132,7 +145,9 @@ def _parts(query: np.ndarray, target: np.ndarray, found: Any, size: int) -> list
         for known, domains in parts:
             joined = np.where(known >= 0, known, mapping)
             is_new = 2 * np.count_nonzero(joined != known) > np.count_nonzero(mapping >= 0)
-            if is_new and (np.diff(joined[joined >= 0]) > 0).all():
+            own = np.flatnonzero(joined >= 0)
+            # Two short matches far apart on the query are of two repeats, and would claim all that lies between.
+            if is_new and (np.diff(joined[own]) > 0).all() and own[-1] - own[0] < 2 * len(own):
                 known[:] = joined
                 domains.append(domain)
                 break

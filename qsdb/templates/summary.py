@@ -11,6 +11,7 @@ from qsdb.templates.rows import SEPARATOR
 from qsdb.templates.segments import Span
 
 MAX_NAMED = 3  # partners or ligands of one structure
+MAX_LISTED = 12  # ranges in a sentence
 
 _IS_CLOSE = pl.col("identity") >= pl.max("identity") - 0.1
 _NUCLEIC_ACIDS = ("DNA", "RNA", "nucleic acid")
@@ -122,7 +123,10 @@ def _usual(cells: Sequence[str | None]) -> list[str]:
 
 
 def _listed(ranges: Sequence[Range], is_complex: bool) -> str:
-    return _joined([f"{each.letter + ':' if is_complex else ''}{each.first}-{each.last}" for each in ranges])
+    words = [f"{each.letter + ':' if is_complex else ''}{each.first}-{each.last}" for each in ranges]
+    return _joined(
+        words if len(words) <= MAX_LISTED else [*words[: MAX_LISTED - 1], f"{len(words) - MAX_LISTED + 1} more"]
+    )
 
 
 def _joined(words: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import pytest
 from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import build_profile
 from qsdb.sequence.alphabet import LETTERS, encode
-from qsdb.templates.hits import find_hits
+from qsdb.templates.hits import find_hits, with_repeats
 from qsdb.templates.prefilter import LANES, best_segments, make_library
 from tests.synthetic import random_sequence
 
@@ -58,6 +58,22 @@ def test_a_shared_tag_is_no_homology():
     query, stranger = ("MHHHHHHSSGVDLGTENLYFQSM" + random_sequence(rng, 50) for _ in range(2))
     hits = find_hits(query, make_library([query, stranger]))
     assert list(hits) == [query] and hits[query][0].coverage == hits[query][0].identity == 1
+
+
+def test_each_repeat_of_a_query_gets_the_sequences_that_prefer_another():
+    rng = np.random.default_rng(3)
+    first = random_sequence(rng, 90)
+    second = first[:30] + random_sequence(rng, 20) + first[50:]
+    query = first + second
+    hits = with_repeats(query, find_hits(query, make_library([first, second])), 2, 1e-3)
+    assert [sorted(hit.ends for hit in hits[each]) for each in (first, second)] == [[(0, 90), (90, 180)]] * 2
+
+
+def test_matches_far_apart_on_the_query_claim_nothing_between():
+    rng = np.random.default_rng(4)
+    stored = random_sequence(rng, 100)
+    hits = find_hits(stored[:50] + random_sequence(rng, 400) + stored[50:], make_library([stored]))[stored]
+    assert len(hits) == 2 and max(end - start for start, end in (hit.ends for hit in hits)) < 60
 
 
 def test_repeats_stay_apart():
