@@ -146,8 +146,7 @@ def _parts(query: np.ndarray, target: np.ndarray, found: Any, size: int) -> list
             joined = np.where(known >= 0, known, mapping)
             is_new = 2 * np.count_nonzero(joined != known) > np.count_nonzero(mapping >= 0)
             own = np.flatnonzero(joined >= 0)
-            # Two short matches far apart on the query are of two repeats, and would claim all that lies between.
-            if is_new and (np.diff(joined[own]) > 0).all() and own[-1] - own[0] < 2 * len(own):
+            if is_new and (np.diff(joined[own]) > 0).all() and not _is_sparse(own):
                 known[:] = joined
                 domains.append(domain)
                 break
@@ -172,7 +171,14 @@ def _mapping(alignment: Any, length: int) -> np.ndarray:
     positions = np.where(in_target, in_target.cumsum() + alignment.target_from - 2, -1)
     mapping = np.full(length, -1, np.int32)
     mapping[alignment.hmm_from - 1 : alignment.hmm_to] = positions[in_query]
+    while _is_sparse(own := np.flatnonzero(mapping >= 0)):
+        mapping[min(np.split(own, [np.diff(own).argmax() + 1]), key=len)] = -1
     return mapping
+
+
+def _is_sparse(positions: np.ndarray) -> bool:
+    """Short matches far apart on the query are of different repeats, and would claim all that lies between."""
+    return len(positions) > 1 and positions[-1] - positions[0] >= 2 * len(positions)
 
 
 def _extend(mapping: np.ndarray, query: np.ndarray, target: np.ndarray) -> None:
