@@ -32,7 +32,7 @@ _RISING = (
 )
 INNER_FOLDS = 3
 _BLINDED_SHARE = 0.15  # of the lookups, which the trees also see without the interface stage's features
-_FALSE_OLIGOMERS = 0.95  # at most, as a share of those that ranking by identity makes of monomers
+_FALSE_OLIGOMERS = 0.9  # at most, as a share of those that ranking by identity makes of monomers
 _PRIOR_SHIFTS = np.arange(0, 1.55, 0.1)  # by which the log-odds of a monomer may be lowered
 # For having a leading template of a kind at all. Its small spread all but spares it the penalty.
 _INTERCEPT = {"feature": "is_leading", "low": 0.0, "high": 1.0, "centre": 0.0, "spread": 0.1}
