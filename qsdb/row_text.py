@@ -41,4 +41,5 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Unless its first word is spelled as cAMP and tRNA are."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]

@@ -46,7 +46,7 @@ def matrix_view(cluster_id: str, tree: ClusterTree, states: Mapping[str, str], t
     return MatrixView(
         cluster_id=cluster_id,
         leaves=tree.leaves,
-        width=_LEFT + _MAX_SIDE + _LABEL_WIDTH,
+        width=_LEFT + count * cell + _LABEL_WIDTH,
         left=_LEFT,
         side=count * cell,
         tree=path,
