@@ -99,5 +99,6 @@ def _add_residues(job: Job, database: Database) -> None:
 def _residues_row(entry_id: str, index: int, chain: Chain) -> Row:
     """Each residue has one atom, which is read back as the point that stands for it."""
     count = len(chain.cb)
-    atoms = {"xyz": chain.cb, "atom_names": np.full(count, CB, np.uint8), "b_factors": np.zeros(count)}
-    return coordinates_row(entry_id, index, replace(chain, atom_starts=np.arange(count + 1), **atoms))
+    names = np.full(count, CB, np.uint8)
+    points = replace(chain, atom_starts=np.arange(count + 1), atom_names=names, xyz=chain.cb, b_factors=np.zeros(count))
+    return coordinates_row(entry_id, index, points)

@@ -26,7 +26,7 @@ class Sequences(NamedTuple):
 
 
 def link_rows(links: clustering.Links, stage: str, version: str) -> pl.DataFrame:
-    schema = {"sequence_hash": pl.UInt64, "links": pl.List(pl.UInt64)}
+    schema = pl.Schema({"sequence_hash": pl.UInt64(), "links": pl.List(pl.UInt64)})
     rows = pl.DataFrame([list(links), list(links.values())], schema, orient="col")
     return rows.with_columns(stage=pl.lit(stage), version=pl.lit(version))
 

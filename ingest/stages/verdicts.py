@@ -33,7 +33,7 @@ def _tasks(_: Job, due: pl.DataFrame) -> Iterator[Task[Any]]:
 def _load(connection: "DuckDBPyConnection", rows: list[tuple[str, list[int]]]) -> list["StoredCrystal"]:
     from qsdb.store.crystals import load_crystals
 
-    schema = {"entry_id": pl.String, "recurrence": pl.List(pl.Int64)}
+    schema = pl.Schema({"entry_id": pl.String(), "recurrence": pl.List(pl.Int64)})
     return load_crystals(connection, pl.DataFrame(rows, schema, orient="row"))
 
 
