@@ -108,7 +108,7 @@ def plot() -> Response:
     if options["by"]:
         rows, draw = _counted(options).rows, partial(subsets_figure, is_timeline=options["by"].lower() == "year")
     else:
-        rows = stats(**options | {"threshold": STEPS}, db=database())
+        rows = stats(STEPS, **{name: options[name] for name in _FILTERS}, db=database())
         draw = partial(heterogeneity_figure, threshold=options["threshold"])
     with _drawing:
         draw(rows).savefig(stream := io.BytesIO(), format="svg")
