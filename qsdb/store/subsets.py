@@ -39,13 +39,13 @@ def describe_heterogeneity(row: dict[str, float]) -> str:
     sentences = []
     if row["sequence_clusters"]:
         sentences.append(
-            f"Of the {row['sequence_clusters']:,} sequence clusters with two or more oligomers, {row['fraction']:.0%} "
-            f"hold more than one quaternary structure at a QS-score of {row['threshold']:g}."
+            f"Of the sequence clusters with two or more oligomers ({row['sequence_clusters']:,}), "
+            f"{row['fraction']:.0%} hold more than one quaternary structure at a QS-score of {row['threshold']:g}."
         )
     if row.get("complexes"):
         sentences.append(
-            f"Of the {row['complexes']:,} complexes that two or more entries support, {row['supported_fraction']:.0%} "
-            "have several supported states."
+            f"Of the complexes that two or more entries support ({row['complexes']:,}), "
+            f"{row['supported_fraction']:.0%} have several supported states."
         )
     if len(sentences) > 1:
         sentences.append(
