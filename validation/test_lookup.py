@@ -8,6 +8,7 @@ import qsdb
 from benchmarks.common import whole_db
 from qsdb.api.lookup_batches import ranked_templates
 from qsdb.learning.support import held_out_support
+from qsdb.sequence.align import align
 from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranges import parse_ranges
 from qsdb.templates.segments import Span
@@ -130,7 +131,9 @@ def test_a_region_is_right_as_often_as_its_construct(database, swissprot):
         if len(chosen) == FULL_LENGTH:
             break
     for row, found in answers(chosen, lambda row: swissprot[row["accession"]]):
-        construct = Span(row["start"], row["stop"])
+        # By alignment, since an old entry may give its range in a sequence that UniProt has since replaced.
+        places = align(row["sequences"][0], swissprot[row["accession"]]).mapping
+        construct = Span(*np.quantile(places[places >= 0], [0, 1]).astype(int) + (0, 1))
         fits = [
             (overlap(construct, text), label)
             for text, label in found.filter(geometry=1)["region_ranges", "stoichiometry"].rows()
@@ -138,7 +141,7 @@ def test_a_region_is_right_as_often_as_its_construct(database, swissprot):
         share, label = max(fits, key=lambda fit: fit[0], default=(0, ""))
         of_region.append(share > 0 and label == row["stoichiometry"])
     print(f"\n{len(chosen)} proteins: constructs {np.mean(of_construct):.3f}, regions {np.mean(of_region):.3f}")
-    assert len(chosen) == FULL_LENGTH and np.mean(of_region) >= np.mean(of_construct) - 0.02
+    assert len(chosen) == FULL_LENGTH and sum(of_region) >= sum(of_construct) - 0.02 * FULL_LENGTH
 
 
 def overlap(construct, text):
