@@ -93,7 +93,11 @@ def test_a_crash_costs_one_item_which_is_reported_and_tried_again(shared_folder,
         assert len(database.sql("from qs_scores")) > 0
         assert database.show("1hvr")["qs_cluster"].to_list()[0] is None
         faults = database.check()
-        assert set(faults.filter(faults["faults"] > 0)["check"]) == {"stages_finished", "every_pair_scored"}
+        assert set(faults.filter(faults["faults"] > 0)["check"]) == {
+            "stages_finished",
+            "every_pair_scored",
+            "states_placed",
+        }
     assert all(f"The stage {name} failed on 1 " in caplog.text for name in ("ingest", "score", "interfaces"))
     done = items(qsdb.build(shared_folder, db=db))
     assert (done["ingest"], done["score"], done["interfaces"]) == (1, 1, 2)
