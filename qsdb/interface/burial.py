@@ -1,6 +1,7 @@
 """What two chains bury of each other, and the bonds between them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,8 +9,6 @@ from qsdb.errors import InputError
 from qsdb.interface.atoms import ACCEPTOR, ANION, CATION, DONOR, HYDROPHOBIC, RING
 from qsdb.interface.surface import Surface, lost_areas
 from qsdb.kernels import kernel
-from qsdb.sequence.alphabet import UNKNOWN
-from qsdb.structure.model import O
 from qsdb.structure.operators import compose, invert
 
 CONTACT_DISTANCE = 5.5  # Å between heavy atoms
@@ -34,7 +33,7 @@ class Side:
     atom_buried: np.ndarray  # (N,) Å²
     buried: np.ndarray  # (R,) Å²
 
-    @property
+    @cached_property
     def is_core(self) -> np.ndarray:
         """(R,) bool: Fukasawa's core, the surface residues that lose over 95% of their area."""
         return self.surface.is_surface & (self.buried > CORE_SHARE * self.surface.residue_areas)
@@ -76,7 +75,7 @@ class Burial:
 
 def bury(first: Surface, second: Surface, operator: np.ndarray) -> Burial:
     """The interface of `first` with `second` moved by `operator`. Chains that do not touch give an area of 0."""
-    placement, back = _between_frames(first.frame, np.ascontiguousarray(operator), second.frame)
+    placement, back = _between_frames(first.frame, operator, second.frame)
     moved = _moved(placement, second.xyz)
     atoms_a, atoms_b, pairs, distances = _near_atoms(first.xyz, moved)
     if len(pairs) > MAX_ATOM_PAIRS:
@@ -100,16 +99,21 @@ def _side(surface: Surface, atoms: np.ndarray, xyz: np.ndarray, partner: np.ndar
 def _describe(side: Side, xyz: np.ndarray) -> tuple[np.ndarray, ...]:
     """What `_bonds` needs of a side."""
     surface, chain = side.surface, side.surface.chain
-    has_backbone = chain.atom_names.take(chain.atom_starts[:-1] + O, mode="clip") == O  # atoms are in a fixed order
-    can_pair = surface.is_surface & has_backbone & (chain.residue_types != UNKNOWN)
-    return side.atoms, chain.atom_residues, chain.atom_starts, xyz, surface.chemistry, side.atom_buried, can_pair
+    return (
+        side.atoms,
+        chain.atom_residues,
+        chain.atom_starts,
+        xyz,
+        surface.chemistry,
+        side.atom_buried,
+        surface.can_pair,
+    )
 
 
 def _between_frames(first: np.ndarray, operator: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The operator that takes the second chain's own frame to the first's, and its inverse."""
-    ends = np.array([compose(first, operator), second])
-    forth, back = compose(ends, invert(ends[::-1]))
-    return forth, back
+    forth = compose(compose(first, operator), invert(second))
+    return forth, invert(forth)
 
 
 @kernel

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from qsdb.interface.surface import count_bits
 from qsdb.kernels import kernel
 
 MIN_GAP_RADIUS = 1.0  # Å, as in SURFNET
 DENSITY_DISTANCE = 12.0
 MAX_DEPTH = 10.0
+
+_ALL = np.uint64(2**64 - 1)
 
 
 @kernel(fastmath=True, inline="always")
@@ -88,10 +91,11 @@ def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: i
         for u in range(int(np.ceil(x - radius)), int(np.ceil(x + radius))):
             for v in range(int(np.ceil(y - radius)), int(np.ceil(y + radius))):
                 half = np.sqrt(max(radius**2 - (u - x) ** 2 - (v - y) ** 2, 0))
-                for w in range(int(np.ceil(z - half)), int(np.ceil(z + half))):
-                    bit = np.uint64(1) << np.uint64(w & 63)
-                    volume += (filled[u & 127, v & 127, w >> 6 & 1] & bit) == 0
-                    filled[u & 127, v & 127, w >> 6 & 1] |= bit
+                low, high = int(np.ceil(z - half)), int(np.ceil(z + half))
+                for word in range(low >> 6, (high + 63) >> 6):
+                    run = _ALL >> np.uint64(max(64 * word + 64 - high, 0)) & _ALL << np.uint64(max(low - 64 * word, 0))
+                    volume += count_bits(run & ~filled[u & 127, v & 127, word & 1])
+                    filled[u & 127, v & 127, word & 1] |= run
     return volume, clearances
 
 

@@ -13,7 +13,8 @@ import numpy as np
 from qsdb.interface import bases
 from qsdb.interface.atoms import CHEMISTRY, RADII, REFERENCE_AREAS
 from qsdb.kernels import kernel
-from qsdb.structure.model import Chain
+from qsdb.sequence.alphabet import UNKNOWN
+from qsdb.structure.model import Chain, O
 from qsdb.structure.operators import apply, compose
 
 PROBE = 1.4
@@ -54,6 +55,13 @@ class Surface:
     def is_surface(self) -> np.ndarray:
         """(R,) bool: over 25% accessible."""
         return self.relative_areas > SURFACE_SHARE
+
+    @cached_property
+    def can_pair(self) -> np.ndarray:
+        """(R,) bool: the surface residues of a known type with a whole backbone, of which contact pairs are made."""
+        chain = self.chain
+        has_backbone = chain.atom_names.take(chain.atom_starts[:-1] + O, mode="clip") == O  # atoms are in a fixed order
+        return self.is_surface & has_backbone & (chain.residue_types != UNKNOWN)
 
 
 def chain_surface(chain: Chain) -> Surface:
@@ -131,7 +139,7 @@ def _lost_areas(
         covered = _hidden_points(own_xyz[:count], own_radii[:count], others, other_radii, caps)
         for row, k in enumerate(exposed[:count]):
             for word in range(_WORDS):
-                areas[k] += _count_bits(covered[row, word] & ~hidden[atoms[k], word])
+                areas[k] += count_bits(covered[row, word] & ~hidden[atoms[k], word])
             areas[k] *= _POINT_AREA * own_radii[row] ** 2
     return areas
 
@@ -143,7 +151,7 @@ def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
     for atom in range(len(radii)):
         count = POINTS
         for word in range(_WORDS):
-            count -= _count_bits(hidden[atom, word])
+            count -= count_bits(hidden[atom, word])
         areas[atom] = count * _POINT_AREA * radii[atom] ** 2
     return areas
 
@@ -159,7 +167,7 @@ def _own_frame(points: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _count_bits(word: np.uint64) -> int:
+def count_bits(word: np.uint64) -> int:
     count = 0
     while word:  # the compiler knows this loop as one instruction
         word &= word - np.uint64(1)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from qsdb.errors import InputError
+from qsdb.structure.small_matrices import fitted_rotation, inverses
 
 MAX_COPIES = 50_000  # chain copies in one assembly
 
@@ -29,8 +30,7 @@ def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
 
 def invert(operators: np.ndarray) -> np.ndarray:
     """True inverses, since a deposited rotation may be too coarsely rounded for its transpose to do."""
-    rotations = np.linalg.inv(operators[..., :3])
-    return np.concatenate([rotations, -rotations @ operators[..., 3:]], axis=-1)
+    return inverses(np.array(operators, float, order="C").reshape(-1, 3, 4)).reshape(operators.shape)
 
 
 def are_rigid(operators: np.ndarray) -> bool:
@@ -49,11 +49,8 @@ def superpose(moving: np.ndarray, fixed: np.ndarray) -> np.ndarray:
 
 
 def best_rotation(moving: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """The proper rotation about the origin that best lays `moving` on `fixed` (Kabsch 1976)."""
-    u, _, vt = np.linalg.svd(fixed.T @ moving)
-    if np.linalg.det(u @ vt) < 0:
-        u[:, 2] *= -1
-    return u @ vt
+    """The proper rotation about the origin that best lays `moving` on `fixed`."""
+    return fitted_rotation(np.ascontiguousarray(moving.T @ fixed, float))
 
 
 def expand(expression: str, operators: Mapping[str, np.ndarray]) -> tuple[list[str], np.ndarray]:
