@@ -21,12 +21,12 @@ def _squared(points: np.ndarray, k: int, x: np.float32, y: np.float32, z: np.flo
 def depths(points: np.ndarray, exposed: np.ndarray) -> np.ndarray:
     """Each point's distance from the nearest exposed one, up to MAX_DEPTH."""
     found = np.empty(points.shape[1])
-    squared = np.full(exposed.shape[1] + 1, MAX_DEPTH**2, np.float32)
     for i in range(len(found)):
         x, y, z = points[0, i], points[1, i], points[2, i]
+        least = _bits(MAX_DEPTH**2)
         for k in range(exposed.shape[1]):
-            squared[k] = _squared(exposed, k, x, y, z)
-        found[i] = np.sqrt(_least(squared))
+            least = min(least, _bits(_squared(exposed, k, x, y, z)))
+        found[i] = np.sqrt(np.int32(least).view(np.float32))
     return found
 
 
@@ -71,7 +71,6 @@ def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: i
     """
     size = len(radii)
     clearances = np.zeros(size)
-    spaces = np.empty(size, np.float32)
     filled = np.zeros((128, 128, 2), np.uint64)  # a bit for each Å³, wrapping around
     volume = 0
     for i in range(size):
@@ -79,13 +78,13 @@ def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: i
             continue
         x, y, z = points[0, i], points[1, i], points[2, i]
         start, stop = (split, size) if i < split else (0, split)
-        space, j = _nearest(points, radii, start, stop, x, y, z, spaces)
+        space, j = _nearest(points, radii, start, stop, x, y, z)
         clearances[i] = clearance = space - radii[i]
         if clearance < 2 * MIN_GAP_RADIUS:
             continue
         step = np.float32((radii[i] + clearance / 2) / (space + radii[j]))
         x, y, z = x + step * (points[0, j] - x), y + step * (points[1, j] - y), z + step * (points[2, j] - z)
-        radius = _nearest(points, radii, 0, size, x, y, z, spaces)[0]
+        radius = _nearest(points, radii, 0, size, x, y, z)[0]
         if radius < MIN_GAP_RADIUS:
             continue
         for u in range(int(np.ceil(x - radius)), int(np.ceil(x + radius))):
@@ -101,23 +100,17 @@ def gaps(points: np.ndarray, radii: np.ndarray, is_exposed: np.ndarray, split: i
 
 @kernel(fastmath=True, error_model="numpy")
 def _nearest(
-    points: np.ndarray, radii: np.ndarray, start: int, stop: int, x: float, y: float, z: float, spaces: np.ndarray
+    points: np.ndarray, radii: np.ndarray, start: int, stop: int, x: float, y: float, z: float
 ) -> tuple[float, int]:
     """The distance from (x, y, z) to the nearest surface of an atom in a range, and that atom."""
+    least = np.int64(2**63 - 1)  # the distance's bits, and after them the atom's
     for k in range(np.uint64(start), np.uint64(stop)):  # unsigned, or indexes would be checked for wrapping around
-        spaces[k] = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
-    least = _least(spaces[start:stop])
-    atom = np.int32(0)
-    for k in range(np.uint64(start), np.uint64(stop)):
-        atom = np.maximum(atom, np.int32(k) if spaces[k] == least else np.int32(0))
-    return least - 2, int(atom)
+        space = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
+        least = min(least, np.int64(_bits(space)) << 32 | np.int64(k))
+    return np.int32(least >> 32).view(np.float32) - 2, least & 0xFFFFFFFF
 
 
-@kernel
-def _least(values: np.ndarray) -> np.float32:
-    """The least of positive float32 values. They sort as their bits do, and only an integer minimum is vectorised."""
-    bits = values.view(np.int32)
-    least = bits[0]
-    for k in range(len(bits)):
-        least = min(least, bits[k])
-    return np.int32(least).view(np.float32)
+@kernel(inline="always")
+def _bits(value: float) -> np.int32:
+    """Positive float32 values sort as their bits do, and only an integer minimum is vectorised."""
+    return np.float32(value).view(np.int32)
