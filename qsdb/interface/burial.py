@@ -16,6 +16,7 @@ MIN_BURIED = 0.1  # Å² that make an atom part of an interface
 CORE_SHARE = 0.95  # of a surface residue's area, buried
 NEAR = 9.0  # Å from the partner, within which atoms are looked at
 MAX_ATOM_PAIRS = 5_000_000
+_BLOCK = 16  # distances, which are ruled out in one step
 
 # What holds a pair of residues together, as bits. CONTACT_PAIR marks those that meet Fukasawa's definition.
 HYDROGEN_BOND, SALT_BRIDGE, HYDROPHOBIC_CONTACT, AROMATIC, PI_CATION, CONTACT_PAIR = (1 << bit for bit in range(6))
@@ -160,7 +161,7 @@ def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.n
     for j, atom in enumerate(atoms_b):
         xs[j], ys[j], zs[j] = second[atom, 0], second[atom, 1], second[atom, 2]
     near, touching = np.float32(NEAR**2), np.float32(CONTACT_DISTANCE**2)
-    squared = np.empty(size, np.float32)
+    squared = np.full(size + _BLOCK, near, np.float32)
     is_near = np.zeros(size, np.int32)
     capacity = min(len(atoms_a) * size, MAX_ATOM_PAIRS + size) + 1  # pages that are never written cost nothing
     pairs, distances = np.empty((capacity, 2), np.int32), np.empty(capacity, np.float32)
@@ -169,16 +170,21 @@ def _near_atoms(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.n
         x, y, z = first[atom, 0], first[atom, 1], first[atom, 2]
         any_near = any_touching = False
         for j in range(size):
-            squared[j] = (xs[j] - x) ** 2 + (ys[j] - y) ** 2 + (zs[j] - z) ** 2
-            is_near[j] |= squared[j] < near
-            any_near |= squared[j] < near
-            any_touching |= squared[j] < touching
-        for j in range(size if any_touching and count <= MAX_ATOM_PAIRS else 0):
-            if squared[j] < touching:
-                pairs[count, 0] = kept
-                pairs[count, 1] = j
-                distances[count] = np.sqrt(squared[j])
-                count += 1
+            own = (xs[j] - x) ** 2 + (ys[j] - y) ** 2 + (zs[j] - z) ** 2
+            squared[j] = own
+            is_near[j] |= own < near
+            any_near |= own < near
+            any_touching |= own < touching
+        for start in range(0, size if any_touching and count <= MAX_ATOM_PAIRS else 0, _BLOCK):
+            has_pairs = False
+            for j in range(np.uint64(start), np.uint64(start + _BLOCK)):
+                has_pairs |= squared[j] < touching
+            for j in range(np.uint64(start), np.uint64(start + _BLOCK * has_pairs)):
+                if squared[j] < touching:
+                    pairs[count, 0] = kept
+                    pairs[count, 1] = j
+                    distances[count] = np.sqrt(squared[j])
+                    count += 1
         atoms_a[kept] = atom
         kept += any_near
     kept_b = 0

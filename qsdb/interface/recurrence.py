@@ -25,7 +25,8 @@ def signature(interface: Interface, sequences: tuple[str, str], references: tupl
         first, second = np.minimum(first, second), np.maximum(first, second)
     elif references[0] > references[1]:
         first, second = second, first
-    return np.unique((first << 16 | second)[(first >= 0) & (second >= 0)])
+    cells = np.sort((first << 16 | second)[(first >= 0) & (second >= 0)])
+    return np.concatenate([cells[:1], cells[1:][cells[1:] != cells[:-1]]])  # `np.unique` hashes, which is slower
 
 
 def group_signatures(signatures: Sequence[np.ndarray], min_shared: float = MIN_SHARED) -> np.ndarray:
