@@ -24,6 +24,9 @@ from qsdb.store.connection import Database, database_path
 from qsdb.store.light import is_light
 from qsdb.store.states import load_groups
 
+_WORKERS_NEED = ("qsdb.ingest.runner", "qsdb.ingest.stages.entries.rows", "qsdb.numba_internals")
+_WORKER_BYTES = 2**20  # of files, which take as long to store as a worker takes to start
+
 logger = logging.getLogger("qsdb")
 
 
@@ -79,6 +82,13 @@ def build(
         ) from error
 
 
+def _worker_count(request: Request) -> int:
+    """Only a new database's work can be told from its files."""
+    if request.db.exists() or request.evolution:
+        return request.jobs
+    return min(request.jobs, 1 + sum(file.size for file in request.files.values()) // _WORKER_BYTES)
+
+
 def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
     before = pl.DataFrame(schema={"entry_id": pl.String, "sha256": pl.String})
     groups = pl.DataFrame(schema=dict.fromkeys(("assembly_id", "cluster_id", "complex_id", "state_id"), pl.String))
@@ -91,8 +101,8 @@ def _build(request: Request, scheduler: str | None) -> pl.DataFrame:
                 return old.sql("from build_stages").clear()
             before = old.sql("select entry_id, sha256 from entries")
             groups = load_groups(old)
-    with closing(Workers(request.jobs, scheduler)) as workers:
-        workers.warm_up("qsdb.ingest.stages.entries.rows")
+    with closing(Workers(_worker_count(request), scheduler)) as workers:
+        workers.warm_up(*_WORKERS_NEED)
         with Workspace(request) as workspace:
             job = workspace.job
             report = runner.run_stages(pipeline.STAGES, job, workers)

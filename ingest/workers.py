@@ -106,10 +106,10 @@ class Workers:
                 else:
                     yield batch, result
 
-    def warm_up(self, module: str) -> None:
-        """Start local workers now, and have them import a module while the caller does something else."""
+    def warm_up(self, *modules: str) -> None:
+        """Start local workers now, and have them import modules while the caller does something else."""
         for _ in range(0 if self._client else self._jobs):
-            self._pool().submit(_import, module)
+            self._pool().submit(_import, modules)
 
     def close(self) -> None:
         if self._client:
@@ -181,8 +181,9 @@ def _timed(function: Callable[[Input], Result], inputs: Input) -> tuple[Result |
     return result, _reported - before
 
 
-def _import(module: str) -> None:
-    import_module(module)  # which cannot be sent back
+def _import(modules: Iterable[str]) -> None:
+    for module in modules:
+        import_module(module)
 
 
 def _dask_client(address: str) -> Any:

@@ -107,7 +107,7 @@ def _nearest(
     for k in range(np.uint64(start), np.uint64(stop)):  # unsigned, or indexes would be checked for wrapping around
         space = np.sqrt(_squared(points, k, x, y, z)) + np.float32(2) - radii[k]  # kept positive
         least = min(least, np.int64(_bits(space)) << 32 | np.int64(k))
-    return np.int32(least >> 32).view(np.float32) - 2, least & 0xFFFFFFFF
+    return float(np.int32(least >> 32).view(np.float32)) - 2, int(least & 0xFFFFFFFF)
 
 
 @kernel(inline="always")

@@ -156,14 +156,43 @@ def open_areas(hidden: np.ndarray, radii: np.ndarray) -> np.ndarray:
     return areas
 
 
+@kernel
 def _own_frame(points: np.ndarray) -> np.ndarray:
-    """A frame that moves with a chain, so that its areas do not depend on how a file happens to orient it."""
-    place = np.linspace(-1, 1, len(points))
-    centre = points.sum(axis=0) / max(len(points), 1)
-    axes, lengths = np.linalg.qr((points - centre).T @ np.column_stack([place, place**2]))
-    x, y = axes.T * np.copysign(1, lengths.diagonal())[:, None]
-    rotation = np.array([x, y, x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]])
-    return np.column_stack([rotation, -rotation @ centre])
+    """A frame that moves with a chain, so that its areas do not depend on how a file happens to orient it.
+
+    Its x axis is the way that the chain runs, and its y axis the way that it bends.
+    """
+    frame, centre = np.zeros((3, 4)), np.zeros(3)
+    for point in points:
+        for axis in range(3):
+            centre[axis] += point[axis] / len(points)
+    x, y, z = frame[0], frame[1], frame[2]
+    for k, point in enumerate(points):
+        place = 2 * k / max(len(points) - 1, 1) - 1
+        for axis in range(3):
+            x[axis] += (point[axis] - centre[axis]) * place
+            y[axis] += (point[axis] - centre[axis]) * place**2
+    _make_unit(x, z)
+    _make_unit(y, x)
+    for i in range(3):
+        z[i] = x[(i + 1) % 3] * y[(i + 2) % 3] - x[(i + 2) % 3] * y[(i + 1) % 3]
+    for row in frame:
+        row[3] = -(row[0] * centre[0] + row[1] * centre[1] + row[2] * centre[2])
+    return frame
+
+
+@kernel
+def _make_unit(vector: np.ndarray, normal: np.ndarray) -> None:
+    """Keep the part that is square to a unit `normal`. With none, as in a straight chain, any such direction does."""
+    for fallback in range(3):
+        along = vector[0] * normal[0] + vector[1] * normal[1] + vector[2] * normal[2]
+        for axis in range(3):
+            vector[axis] -= along * normal[axis]
+        length = np.sqrt(vector[0] ** 2 + vector[1] ** 2 + vector[2] ** 2)
+        for axis in range(3):
+            vector[axis] = vector[axis] / length if length > 1e-6 else axis == fallback
+        if length > 1e-6:
+            return
 
 
 @kernel

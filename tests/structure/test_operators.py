@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from qsdb.errors import InputError
-from qsdb.structure.operators import apply, compose, expand, invert, superpose
+from qsdb.structure.operators import apply, best_rotation, compose, expand, invert, superpose
+from qsdb.structure.small_matrices import diagonalize
 from tests.synthetic import random_motion
 
 RNG = np.random.default_rng(1)
@@ -52,6 +54,22 @@ def test_random_text_is_expanded_or_refused():
         assert matrices.shape == (len(names), 3, 4)
         expanded += 1
     assert expanded > 50
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_inverses_and_rotations_are_those_of_lapack(seed):
+    rng = np.random.default_rng(seed)
+    operators = rng.normal(size=(2, 4, 3, 4))
+    assert compose(invert(operators), operators) == pytest.approx(np.broadcast_to(np.eye(3, 4), operators.shape))
+    moving, fixed = rng.normal(size=(2, 9, 3))
+    for goal in (fixed, moving * [1, -1, -1], moving * [1, 1, -1], moving):
+        expected = Rotation.align_vectors(goal, moving)[0].as_matrix()
+        assert best_rotation(moving, goal) == pytest.approx(expected, abs=1e-9)
+    assert best_rotation(0 * moving, fixed) == pytest.approx(np.eye(3))
+    matrix = moving.T @ moving
+    vectors = diagonalize(values := matrix.copy())
+    assert np.sort(values.diagonal()) == pytest.approx(np.linalg.eigvalsh(matrix))
+    assert vectors @ values @ vectors.T == pytest.approx(matrix)
 
 
 def test_superposition_recovers_a_motion():
