@@ -4,8 +4,9 @@ import pytest
 from qsdb.evolution.alignment import Alignment
 from qsdb.evolution.search import build_profile
 from qsdb.sequence.alphabet import LETTERS, encode
+from qsdb.templates.diagonals import LANES, STRIDE
 from qsdb.templates.hits import find_hits, with_repeats
-from qsdb.templates.prefilter import LANES, best_segments, make_library
+from qsdb.templates.prefilter import best_segments, make_library
 from tests.synthetic import random_sequence
 
 
@@ -24,7 +25,7 @@ def plain_best_segment(scores, sequence):
     return min(best, 255)
 
 
-@pytest.mark.parametrize("length", [1, 30, LANES - 2, LANES - 1, LANES, 300])
+@pytest.mark.parametrize("length", [1, 30, LANES - STRIDE + 1, LANES - STRIDE + 2, LANES, 300, STRIDE * LANES])
 @pytest.mark.parametrize("highest", [6, 30])
 def test_the_best_segment_is_that_of_a_plain_scan(length, highest):
     rng = np.random.default_rng(length)
