@@ -1,30 +1,42 @@
 create or replace macro qs_clusters_of(t, entry_ids) as table
-with recursive members as (
-    select assembly_id, cluster_id, chain_count, row_number() over (order by assembly_id)::integer as number
-    from assemblies
-    where cluster_id is not null and entry_id in (select unnest(entry_ids::varchar[]))
+with recursive cuts as (
+    select assembly_b as assembly_id, count(*) filter (qs_score < t) over (partition by cluster_id order by position) as piece
+    from linkage
+    where cluster_id in (select cluster_id from linkage where qs_score < t)
 ),
-pairs as (
-    select one.cluster_id, one.number as a, other.number as b, qs_global
+members as materialized (
+    select assembly_id, cluster_id, chain_count, row_number() over (order by assembly_id)::integer as number,
+        coalesce(piece, 0)::integer as piece
+    from (from assemblies where cluster_id is not null and entry_id in (select unnest(entry_ids::varchar[])))
+    left join cuts using (assembly_id)
+),
+divided as materialized (
+    from members where chain_count > 1 qualify min(piece) over (partition by cluster_id) < max(piece) over (partition by cluster_id)
+),
+-- A piece of the stored tree stands as it is, unless one of its members scores t with a member of another.
+bridges as (
+    select distinct one.cluster_id, one.piece as piece_a, other.piece as piece_b
     from qs_scores
-    join members as one on one.assembly_id = assembly_a
-    join members as other on other.assembly_id = assembly_b
+    join divided as one on one.assembly_id = assembly_a
+    join divided as other on other.assembly_id = assembly_b
+    where qs_global >= t and one.piece <> other.piece
 ),
-mixed as (
-    select distinct cluster_id from pairs where qs_global < t
+redone as materialized (
+    from divided semi join (select cluster_id, unnest([piece_a, piece_b]) as piece from bridges) using (cluster_id, piece)
 ),
 alike as (
-    select a, b, qs_global from pairs semi join mixed using (cluster_id) where qs_global >= t
+    select one.number as a, other.number as b, qs_global
+    from qs_scores
+    join redone as one on one.assembly_id = assembly_a
+    join redone as other on other.assembly_id = assembly_b
+    where qs_global >= t
 ),
 -- Complete linkage, in rounds: all groups that are each other's nearest merge at once. A row with a = b is a group and
 -- its leaves. Any other joins two groups whose every pair scores t, and has the lowest of those scores.
 rounds (a, b, score, leaves) as (
     select a, b, score, leaves
     from (
-        select number as a, number as b, null::double as score, [number] as leaves
-        from members
-        semi join mixed using (cluster_id)
-        where chain_count > 1
+        select number as a, number as b, null::double as score, [number] as leaves from redone
         union all
         select unnest([a, b]), unnest([b, a]), qs_global, null from alike
     )
@@ -59,7 +71,7 @@ sized as (
         min(assembly_id) over alike as first_id
     from members
     left join leaders using (number)
-    window alike as (partition by cluster_id, chain_count = 1, leader)
+    window alike as (partition by cluster_id, chain_count = 1, coalesce(leader, -piece))
 )
 select
     assembly_id,

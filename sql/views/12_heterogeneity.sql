@@ -51,37 +51,58 @@ comment on macro table heterogeneity is 'One row: of the sequence_clusters with 
 
 create or replace macro heterogeneity_of(t, entry_ids) as table
 with own as materialized (
-    select assembly_id, cluster_id, qs_cluster, is_author, dense_rank() over (order by entry_id)::integer as entry
+    select assembly_id, entry_id, cluster_id, qs_cluster, is_author
     from qs_clusters_of(t, entry_ids)
     join assemblies using (assembly_id, cluster_id)
 ),
-entry_pairs as (
-    select
-        one.cluster_id,
-        one.entry <> other.entry as is_between,
-        min(qs_global) filter (one.is_author and other.is_author) as lowest_author,
-        max(qs_global) as highest
-    from qs_scores
-    join own as one on one.assembly_id = assembly_a
-    join own as other on other.assembly_id = assembly_b
-    group by one.cluster_id, is_between, least(one.entry, other.entry), greatest(one.entry, other.entry)
-),
-spreads as (
-    select cluster_id, min(lowest_author) as lowest_author_score, min(highest) filter (is_between) as lowest_entry_score
-    from entry_pairs
-    group by cluster_id
-),
-cuts as (
+cuts as materialized (
     select
         cluster_id,
         case when count(*) filter (qs_cluster > 0) > 1 then max(qs_cluster) end as parts,
-        min(qs_cluster) = 0 and max(qs_cluster) > 0 as is_partly_monomers
+        min(qs_cluster) = 0 and max(qs_cluster) > 0 as is_partly_monomers,
+        count(*) filter (qs_cluster > 0 and is_author) > 1 as has_authors,
+        min(entry_id) filter (qs_cluster > 0) < max(entry_id) filter (qs_cluster > 0) as has_entries
     from own
     group by cluster_id
     having count(*) > 1
 ),
+-- The shares ask only whether a lowest score is under t, and such scores lie only in clusters that are split.
+divided as materialized (
+    select
+        assembly_id,
+        cluster_id,
+        is_author,
+        dense_rank() over (order by cluster_id, entry_id)::integer as entry,
+        count(*) over (partition by cluster_id, entry_id)::integer as size
+    from own
+    where qs_cluster > 0 and cluster_id in (select cluster_id from cuts where parts > 1)
+),
+entry_pairs as (
+    select
+        least(one.entry, other.entry) as entry_a,
+        greatest(one.entry, other.entry) as entry_b,
+        min(case when one.is_author and other.is_author then qs_global end) as lowest_author,
+        case when entry_a <> entry_b and count(*) = min(one.size * other.size) then max(qs_global) end as highest
+    from qs_scores
+    join divided as one on one.assembly_id = assembly_a
+    join divided as other on other.assembly_id = assembly_b
+    where qs_global < t
+    group by entry_a, entry_b
+),
+spreads as (
+    select cluster_id, min(lowest_author) as of_authors, min(highest) as of_entries
+    from entry_pairs
+    join (select distinct cluster_id, entry as entry_a from divided) using (entry_a)
+    group by cluster_id
+),
 compared as (
-    select parts, lowest_author_score, lowest_entry_score, is_partly_monomers from cuts left join spreads using (cluster_id)
+    select
+        parts,
+        case when has_authors then coalesce(of_authors, 1) end as lowest_author_score,
+        case when has_entries then coalesce(of_entries, 1) end as lowest_entry_score,
+        is_partly_monomers
+    from cuts
+    left join spreads using (cluster_id)
 ),
 counted as (
     select count(distinct state_id) as supported_state_count
