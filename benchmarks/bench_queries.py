@@ -21,17 +21,33 @@ FILTERS = {
 }
 
 
+LISTS = (
+    "('2hhb', '1hvr', '6m0j')",
+    "(select entry_id from chain_proteins where accession = 'P19492')",
+)
+
+
 def documented():
     for page in sorted(DOCS.glob("*.md")):
         yield from re.findall(r"^```sql\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def views(database):
+    names = database.sql("select view_name from duckdb_views() where not internal and schema_name = 'main'")
+    return {name: database.connection.table(name).columns for name in names.to_series()}
+
+
 def filtered(database):
-    views = "select view_name from duckdb_views() where not internal and schema_name = 'main'"
     values = {key: database.sql(value).item(0, 0) for key, value in FILTERS.items() if value.startswith("select")}
-    for view in database.sql(views).to_series():
-        for key in FILTERS.keys() & database.connection.table(view).columns:
+    for view, columns in views(database).items():
+        for key in FILTERS.keys() & columns:
             yield f"from {view} where {key} = {repr(values[key]) if key in values else FILTERS[key]}"
+
+
+def listed(database):
+    for view, columns in views(database).items():
+        if "entry_id" in columns:
+            yield from (f"from {view} where entry_id in {ids}" for ids in LISTS)
 
 
 def timed(path, query, limit, clock):
@@ -50,6 +66,7 @@ def main(clock=time.perf_counter):
     groups = (
         ("documented queries about one entry, protein or cluster", filter(NAMES_ONE.search, documented()), 0.3),
         ("filters on the views", filtered(qsdb.open(path)), 0.3),
+        ("lists and subqueries of entries on the views", listed(qsdb.open(path)), 0.3),
         ("documented queries about everything", (each for each in documented() if not NAMES_ONE.search(each)), 10),
     )
     for label, queries, limit in groups:

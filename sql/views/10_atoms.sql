@@ -2,7 +2,7 @@ create or replace view atoms as
 with unpacked as (
     select
         entry_id,
-        chain_index,
+        chain_id,
         origin,
         generate_subscripts(atom_names, 1) as serial,
         unnest(flatten([repeat([pair[1]], pair[2]) for pair in list_zip(positions, atom_counts)])) as residue_index,
@@ -12,6 +12,7 @@ with unpacked as (
         unnest(z_steps) as z_step,
         unnest(b_factors) as b_factor
     from coordinates
+    join chains using (entry_id, chain_index)
 )
 select
     entry_id,
@@ -28,7 +29,6 @@ select
     (origin[3] + sum(z_step) over earlier) / 1000 as z,
     b_factor / 100 as b_factor
 from unpacked
-join chains using (entry_id, chain_index)
 window earlier as (partition by entry_id, chain_id order by serial rows unbounded preceding);
 
 comment on view atoms is 'One row per heavy atom of a deposited chain. Filter it by entry_id: the PDB has billions.';

@@ -2,11 +2,14 @@ create or replace view residues as
 with unpacked as (
     select
         entry_id,
-        chain_index,
+        chain_id,
+        auth_chain_id,
+        sequence,
+        nucleotides,
         unnest(positions)::integer as residue_index,
         unnest(auth_offsets) as auth_offset,
         unnest(insertion_codes) as insertion_code
-    from coordinates
+    from build.chain_lists()
 )
 select
     entry_id,
@@ -17,9 +20,8 @@ select
     residue_index + auth_offset as auth_number,
     trim(chr(insertion_code)) as insertion_code,
     nucleotides[residue_index + 1] as nucleotide
-from unpacked
-join chains using (entry_id, chain_index)
-left join sequences using (sequence_id);
+from build.entry_ids()
+join unpacked using (entry_id);
 
 comment on view residues is 'One row per observed residue of a deposited chain.';
 comment on column residues.entry_id is 'The entry.';

@@ -36,7 +36,8 @@ select
     distance,
     a.nucleotides[index_a + 1] as nucleotide_a,
     b.nucleotides[index_b + 1] as nucleotide_b
-from placed;
+from build.entry_ids()
+join placed using (entry_id);
 
 comment on view contacts is 'One row per residue pair of a distinct interface whose Cβ atoms (Cα for glycine and in a trace, C3′ for a nucleotide) are under 12 Å apart.';
 comment on column contacts.interface_id is 'The interface.';

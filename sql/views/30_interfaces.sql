@@ -1,7 +1,26 @@
 create or replace view interfaces as
-with holders as (
-    select interface_id, entry_id, list_sort(list(assembly_id)) as assembly_ids
-    from (select distinct interface_id, entry_id, assembly_id from assembly_edges)
+-- Any filter on the ids reaches every branch of a union, as it would not reach the tables of a left join.
+with parts as (
+    select interface_id, entry_id, chain_a, chain_b, operator, contact_count, pair_kind from interface_contacts
+    union all by name
+    select interface_id, entry_id, assembly_id from assembly_edges
+    union all by name
+    select interface_id, entry_id, interface_area from interface_burial
+    union all by name
+    select interface_id, entry_id, b_excess from interface_features
+    union all by name
+    select interface_id, entry_id, symmetry_operator, log_odds, unjudged_reason from interface_scores
+    union all by name
+    -- If all the keys of a grouping are short, DuckDB packs them into numbers, and a subquery's ids stop above it.
+    select 'too long to be packed' as interface_id, 'too long to be packed' as entry_id
+),
+measured as (
+    select
+        interface_id,
+        entry_id,
+        list_sort(list_distinct(list(assembly_id) filter (assembly_id is not null))) as assembly_ids,
+        any_value(columns(* exclude (interface_id, entry_id, assembly_id)))
+    from parts
     group by interface_id, entry_id
 ),
 terms as (
@@ -35,7 +54,7 @@ signals as (
 )
 select
     interface_id,
-    contacts.entry_id,
+    entry_id,
     chain_a,
     chain_b,
     operator,
@@ -62,13 +81,10 @@ select
     covariation_reason,
     unjudged_reason,
     pair_kind
-from interface_contacts as contacts
-left join holders using (interface_id, entry_id)
-left join interface_burial using (interface_id, entry_id)
-left join interface_features using (interface_id, entry_id)
-left join interface_scores using (interface_id, entry_id)
+from measured
 left join interface_evolution using (interface_id, entry_id)
-left join signals using (interface_id, entry_id);
+left join signals using (interface_id, entry_id)
+where contact_count is not null;
 
 comment on view interfaces is 'One row per distinct interface, of an assembly or of the crystal lattice. The features of those between proteins are in interface_features, and of the others in mixed_features.';
 comment on column interfaces.interface_id is 'The entry id and a number: 4hhb-i1 between two proteins, and 1lcd-j1 for any other kind.';

@@ -2,7 +2,7 @@ create or replace view residue_areas as
 with unpacked as (
     select
         entry_id,
-        chain_id,
+        lists.chain_id,
         auth_chain_id,
         sequence,
         nucleotides,
@@ -11,8 +11,8 @@ with unpacked as (
         unnest(insertion_codes) as insertion_code,
         unnest(areas) / 10 as area,
         unnest(secondary) as state
-    from chain_areas
-    join build.chain_lists() using (entry_id, chain_index)
+    from (from chain_areas semi join build.entry_ids() using (entry_id))
+    join build.chain_lists() as lists using (entry_id, chain_index)
 ),
 named as (
     select *, sequence[residue_index + 1] as amino_acid, nucleotides[residue_index + 1] as nucleotide from unpacked
@@ -30,7 +30,8 @@ select
     build.reference_area(amino_acid, nucleotide) as reference_area,
     area > 0.25 * reference_area as is_surface,
     nucleotide
-from named;
+from build.entry_ids()
+join named using (entry_id);
 
 comment on view residue_areas is 'One row per observed residue of a protein, peptide or nucleic acid: its accessible area with the chain on its own.';
 comment on column residue_areas.entry_id is 'The entry.';

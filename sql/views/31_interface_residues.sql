@@ -14,7 +14,7 @@ with sides as (
 unpacked as (
     select * exclude (touching, buried), unnest(touching)::integer as residue_index, unnest(buried) / 10 as buried_area
     from sides
-    join chain_areas using (entry_id, chain_index)
+    join (select entry_id, chain_index, areas from chain_areas semi join build.entry_ids() using (entry_id)) using (entry_id, chain_index)
     join build.chain_lists() using (entry_id, chain_index)
 ),
 placed as (
@@ -48,7 +48,8 @@ select
         else 'core'
     end as region,
     nucleotide
-from sized;
+from build.entry_ids()
+join sized using (entry_id);
 
 comment on view interface_residues is 'One row per residue that loses area in a distinct interface.';
 comment on column interface_residues.interface_id is 'The interface.';

@@ -40,7 +40,8 @@ select
     bonds & 32 > 0 as is_contact_pair,
     a.nucleotides[index_a + 1] as nucleotide_a,
     b.nucleotides[index_b + 1] as nucleotide_b
-from placed;
+from build.entry_ids()
+join placed using (entry_id);
 
 comment on view residue_contacts is 'One row per residue pair of a distinct interface that has heavy atoms under 5.5 Å apart.';
 comment on column residue_contacts.interface_id is 'The interface.';

@@ -1,29 +1,28 @@
--- Every table is joined once on entry_id, so that a filter on it reaches them all.
+-- A branch for each kind of entry: a filter reaches the tables of an inner join, and would not those of a left join.
 create or replace view best_assemblies as
-with deposited as (
-    select entry_id, arg_min(assembly_id, (chain_count = 0, not is_author, assembly_index)) as first_id
-    from assemblies
-    group by entry_id
-)
 select
-    entries.entry_id,
-    assemblies.assembly_id,
+    entry_id,
+    assembly_id,
     coalesce(assemblies.stoichiometry, verdicts.stoichiometry) as stoichiometry,
     confidence,
-    case
-        when reason is not null then reason
-        when first_id is null then 'it has no assembly'
-        else 'as deposited, with no lattice to judge it by'
-    end as reason,
-    coalesce(assemblies.chain_count, verdicts.chain_count) as chain_count,
+    reason,
+    assemblies.chain_count,
     composition,
     interface_ids
+from judging.crystal_verdicts as verdicts
+join assemblies using (entry_id, assembly_id)
+union all by name
+from judging.crystal_verdicts where assembly_id is null
+union all by name
+select entry_id, assembly_id, stoichiometry, 'as deposited, with no lattice to judge it by' as reason, chain_count, composition
+from assemblies
+anti join judging.crystal_verdicts using (entry_id)
+qualify row_number() over (partition by entry_id order by chain_count = 0, not is_author, assembly_index) = 1
+union all by name
+select entry_id, 'it has no assembly' as reason
 from entries
-left join judging.crystal_verdicts as verdicts on verdicts.entry_id = entries.entry_id
-left join deposited on deposited.entry_id = entries.entry_id
-left join assemblies
-    on assemblies.entry_id = entries.entry_id
-    and assemblies.assembly_id = case when verdicts.entry_id is null then first_id else verdicts.assembly_id end;
+anti join assemblies using (entry_id)
+anti join judging.crystal_verdicts using (entry_id);
 
 comment on view best_assemblies is 'One row per entry: the assembly to trust, by its lattice, its deposited records, other crystal forms and homologues.';
 comment on column best_assemblies.entry_id is 'The entry.';

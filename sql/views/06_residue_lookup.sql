@@ -21,7 +21,7 @@ comment on macro build.reference_area is 'As the column of residue_areas.';
 
 create or replace macro build.chain_lists() as table
 select
-    entry_id, chain_index, auth_chain_id, sequence, nucleotides, positions, auth_offsets, insertion_codes
+    entry_id, chain_index, chain_id, auth_chain_id, sequence, nucleotides, positions, auth_offsets, insertion_codes
 from coordinates
 join chains using (entry_id, chain_index)
 left join sequences using (sequence_id);
