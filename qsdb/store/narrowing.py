@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-_SELECTED_SEQUENCES = (
-    "from sequences where sequence_id in (select sequence_id from chains where entry_id in (from selected_entries))"
-)
 
-_BY_ENTRY = "entry_id in (from selected_entries)"
-_BY_ASSEMBLY = "assembly_id in (from selected_assemblies)"
+def of_selected_entries(among: str = "true") -> str:
+    """DuckDB takes an unnested list for short, and so hands its ids to the tables beneath a view before reading them."""
+    return f"entry_id in (select unnest(list(entry_id)) from selected_entries where {among})"
+
+
+_BY_ENTRY = of_selected_entries()
+_BY_ASSEMBLY = "assembly_id in (select unnest(list(assembly_id)) from selected_assemblies)"
 _BY_CLUSTER = f"cluster_id in (select cluster_id from assemblies where {_BY_ASSEMBLY})"
 _BY_INTERFACE = f"interface_id in (select interface_id from interface_contacts where {_BY_ENTRY})"
 _BY_SEQUENCE = f"sequence_id in (select sequence_id from chains where {_BY_ENTRY})"
+_SELECTED_SEQUENCES = f"from sequences where {_BY_SEQUENCE}"
 _SELECTED_STATES = (
     f"(select state_id from assembly_states where {_BY_ASSEMBLY} "
     f"union select state_id from state_support where {_BY_ASSEMBLY})"
@@ -105,11 +108,6 @@ _USERS_KEYS = {
     "sequence_id": _BY_SEQUENCE,
     "cluster_id": _BY_CLUSTER,
 }
-
-
-def is_of_entries(name: str) -> bool:
-    """Whether each selected row of one of qsdb's tables belongs to a selected entry."""
-    return CONDITIONS.get(name) in (_BY_ENTRY, _BY_ASSEMBLY) or name == "changes"
 
 
 def users_condition(text_columns: Sequence[str]) -> str | None:

@@ -16,7 +16,7 @@ from qsdb.errors import QsdbError
 from qsdb.store.connection import Database, quote
 from qsdb.store.frames import NUMBERS, identifier
 from qsdb.store.light import ATOMIC_VIEWS, is_light
-from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, is_of_entries, users_condition
+from qsdb.store.narrowing import COLUMNS, CONDITIONS, UNPACKED, of_selected_entries, users_condition
 
 if TYPE_CHECKING:
     from qsdb.store.trees import ClusterTree
@@ -61,18 +61,15 @@ class ExportSource:
     def write_table(self, name: str, folder: Path, format: str) -> Written:
         """One file, or a folder of numbered parts. A table that cannot be narrowed is written whole."""
         columns = COLUMNS.get(name, "*") if self._is_selective and self._format > 1 else "*"
-        query = f"select {columns} from qsdb.main.{identifier(name)} where ({self.condition(name) or 'true'})"
-        if self._is_selective and is_of_entries(name) and "entry_id" in self._text_columns[name]:
-            # Unlike the selection itself, constants reach the tables beneath a view.
-            first, last = self.connection.execute("select min(#1), max(#1) from selected_entries").fetchall()[0]
-            query += f" and entry_id between {quote(first or '')} and {quote(last or '')}"
+        query = f"select {columns} from qsdb.main.{identifier(name)} where"
         if not self.is_in_parts(name):
-            yield self._copy(query, folder / file_name(name, format))
+            yield self._copy(f"{query} {self.condition(name) or 'true'}", folder / file_name(name, format))
             return
         (folder / name).mkdir()
         for number, (first, last) in enumerate(self._parts, 1):
-            part = f"{query} and entry_id between {quote(first)} and {quote(last)}"
-            yield self._copy(part, folder / name / f"{number:04}.{format}")
+            part = f"entry_id between {quote(first)} and {quote(last)}"
+            condition = of_selected_entries(part) if self._is_selective else part
+            yield self._copy(f"{query} {condition}", folder / name / f"{number:04}.{format}")
 
     def write_representatives(self, path: Path) -> Written:
         yield self._copy("from temp.representatives", path)
