@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 DEFAULT_NAME = "qsdb.duckdb"
 _MEMORY_SHARE = 0.6  # of the job's; results need the rest
+# Up to so many ids of a join or a subquery, DuckDB skips the row groups that have none of them. Its own limit is 50.
+_LISTED_IDS = 1000
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
 
@@ -45,6 +47,7 @@ class Database:
         memory = f"{_MEMORY_SHARE * memory_limit():.0f}B"
         try:
             self.connection = attach(self.path, "read_only", temp_directory=spill, memory_limit=memory)
+            self.connection.execute(f"set global dynamic_or_filter_threshold = {_LISTED_IDS}")
             version, is_complete = self.connection.sql("select version, is_complete from qsdb_format").fetchall()[0]
         except (duckdb.Error, IndexError) as error:
             if "lock" in str(error).replace("block", ""):

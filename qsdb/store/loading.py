@@ -81,15 +81,25 @@ def load_interfaces(connection: DuckDBPyConnection, entry_ids: Iterable[str]) ->
     return interfaces
 
 
-def load_graphs(connection: DuckDBPyConnection, assembly_ids: Iterable[str]) -> dict[str, Graph]:
-    """The graphs of those assemblies that have a chain that counts. No coordinates are read."""
+def load_graphs(
+    connection: DuckDBPyConnection, assembly_ids: Iterable[str], contacts: Iterable[Row] | None = None
+) -> dict[str, Graph]:
+    """The graphs of those assemblies that have a chain that counts. No coordinates are read.
+
+    `contacts` are their rows of the query `load_interfaces`, if those are at hand.
+    """
     assemblies = fetch_rows(connection, sql.text("queries/load_graphs"), assembly_ids)
     members: dict[str, dict[int, Member]] = defaultdict(dict)
     for row in fetch_rows(connection, sql.text("queries/load_members"), (row["entry_id"] for row in assemblies)):
         members[row["entry_id"]][row["chain_index"]] = Member(row["sequence"], row["positions"], row["radius"])
     interfaces: dict[str, dict[int, Interface]] = defaultdict(dict)
-    for row in fetch_rows(connection, sql.text("queries/load_interfaces"), (row["assembly_id"] for row in assemblies)):
-        interfaces[row["entry_id"]][row["interface_index"]] = interface_from(row)
+    if contacts is None:
+        contacts = fetch_rows(
+            connection, sql.text("queries/load_interfaces"), (row["assembly_id"] for row in assemblies)
+        )
+    for row in contacts:
+        if row["is_of_proteins"]:
+            interfaces[row["entry_id"]][row["interface_index"]] = interface_from(row)
     graphs = {}
     for row in assemblies:
         entry_id, edges = row["entry_id"], row["edges"].reshape(-1, 3)

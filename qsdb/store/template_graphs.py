@@ -1,7 +1,7 @@
 """The graphs of stored assemblies with their peptides and nucleic acids, as templates are matched."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,10 +18,12 @@ def load_template_graphs(database: Database, assemblies: pl.DataFrame) -> dict[s
     """From rows of candidates. The other polymers follow the proteins, each chain a type of its own."""
     if assemblies.is_empty():
         return {}
-    graphs = load_graphs(database.connection, assemblies["assembly_id"])
+    rows = fetch_rows(database.connection, sql.text("queries/load_interfaces"), assemblies["assembly_id"])
+    graphs = load_graphs(database.connection, assemblies["assembly_id"], rows)
     if ids := assemblies.filter("has_other_polymers")["assembly_id"].to_list():
         copies, edges = (_by_assembly(database, name, ids) for name in ("other_copies", "other_edges"))
-        graphs |= {key: _extended(graphs[key], copies[key], edges[key]) for key in ids}
+        contacts = {row["interface_id"]: row for row in rows}
+        graphs |= {key: _extended(graphs[key], copies[key], edges[key], contacts) for key in ids}
     return graphs
 
 
@@ -32,7 +34,7 @@ def _by_assembly(database: Database, name: str, ids: Sequence[str]) -> dict[str,
     return rows
 
 
-def _extended(graph: Graph, copies: Sequence[Row], contacts: Sequence[Row]) -> Graph:
+def _extended(graph: Graph, copies: Sequence[Row], others: Sequence[Row], contacts: Mapping[str, Row]) -> Graph:
     members = {
         row["chain_index"]: Member(row["sequence"], row["positions"], is_nucleic=row["kind"] == "nucleic_acid")
         for row in copies
@@ -41,10 +43,13 @@ def _extended(graph: Graph, copies: Sequence[Row], contacts: Sequence[Row]) -> G
     copy_ids = [*graph.copy_ids, *(row["copy_id"] for row in copies)]
     place = {copy_id: index for index, copy_id in enumerate(copy_ids)}
     interfaces, edges = dict(graph.interfaces), graph.edges.tolist()
-    for index, row in enumerate(contacts, max(interfaces, default=-1) + 1):
-        interfaces[index] = interface_from(row)
-        pairs = row["copy_ids"].reshape(-1, 2).tolist()
-        edges += [(place[a], place[b], index) for a, b in pairs if a in place and b in place]
+    first = max(interfaces, default=-1) + 1
+    for edge in others:
+        if edge["copy_a"] in place and edge["copy_b"] in place:  # and so neither is a trace
+            row = contacts[edge["interface_id"]]
+            if (index := first + row["interface_index"]) not in interfaces:
+                interfaces[index] = interface_from(row)
+            edges.append((place[edge["copy_a"]], place[edge["copy_b"]], index))
     return replace(
         graph,
         members={**graph.members, **members},

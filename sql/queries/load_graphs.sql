@@ -7,9 +7,12 @@ with copies as (
     group by assembly_id
 ),
 edges as (
-    select assembly_id, flatten(list_sort(list([copy_a, copy_b, split_part(interface_id, '-i', -1)::integer - 1]))) as edges
-    from assembly_edges
-    where assembly_id in (select unnest($ids)) and regexp_matches(interface_id, '-i[0-9]+$')
+    select assembly_id, flatten(list_sort(list([copy_a, copy_b, number - 1]) filter (number is not null))) as edges
+    from (
+        select *, nullif(regexp_extract(interface_id, '-i([0-9]+)$', 1), '')::integer as number
+        from assembly_edges
+        where assembly_id in (select unnest($ids))
+    )
     group by assembly_id
 )
 select

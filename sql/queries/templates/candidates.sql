@@ -1,19 +1,27 @@
 -- The assemblies in which a protein or a peptide has one of the sequences in $ids, with the verdicts on them.
-with matched as materialized (
+-- Each table is narrowed by entry_id before it is joined, since a join on two keys, or a left join, would read it whole.
+with hit as materialized (
+    select entry_id, chain_index, sequence_id, kind from chains where sequence_id in (select unnest($ids))
+),
+-- DuckDB takes an unnested list for short, and so hands its ids to the tables.
+ids as materialized (
+    select unnest(list(distinct entry_id)) from hit
+),
+matched as (
     select
         assembly_id,
         entry_id,
-        list(distinct sequence_id) filter (chain_type is not null) as protein_ids,
-        list(distinct sequence_id) filter (kind = 'peptide') as peptide_ids
-    from chains
-    join assembly_chains using (entry_id, chain_index)
-    where sequence_id in (select unnest($ids)) and (chain_type is not null or kind = 'peptide')
+        list_distinct(list(sequence_id) filter (chain_type is not null)) as protein_ids,
+        list_distinct(list(sequence_id) filter (kind = 'peptide')) as peptide_ids
+    from hit
+    join (from assembly_chains where entry_id in (from ids)) using (entry_id, chain_index)
+    where chain_type is not null or kind = 'peptide'
     group by all
 ),
 best as (
     select entry_id, assembly_id as best_assembly_id, chain_count as best_chain_count, confidence
     from best_assemblies
-    where entry_id in (select entry_id from matched)
+    where entry_id in (from ids)
 )
 select
     assembly_id,
@@ -40,9 +48,9 @@ select
     release_date,
     title
 from matched
-join assemblies using (assembly_id, entry_id)
-join entries using (entry_id)
+join (from assemblies where entry_id in (from ids)) using (assembly_id, entry_id)
+join (from entries where entry_id in (from ids)) using (entry_id)
 left join best using (entry_id)
-left join (select assembly_id, doubt from doubtful_assemblies) using (assembly_id)
+left join (select assembly_id, doubt from doubtful_assemblies where entry_id in (from ids)) using (assembly_id)
 where cluster_id is not null -- as it is in an obsolete entry
 order by assembly_id;
