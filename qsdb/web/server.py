@@ -35,6 +35,7 @@ def serve(
 
     from qsdb.web.app import create_app
     from qsdb.web.uploads import MAX_UPLOAD_BYTES
+    from qsdb.web.warming import kept_warm
 
     path = db.path if isinstance(db, Database) else database_path(db)
     names = [allow_host] if isinstance(allow_host, str) else allow_host
@@ -52,4 +53,5 @@ def serve(
         server = create_server(app, sockets=[listener], threads=_THREADS, max_request_body_size=4 * MAX_UPLOAD_BYTES)
         address = f"http://{host}:{listener.getsockname()[1]}/"
         print(f"Exploring {path} at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
-        server.run()
+        with kept_warm(app.extensions["qsdb"]):
+            server.run()
