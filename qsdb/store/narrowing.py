@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def of_selected_entries(among: str = "true") -> str:
-    """DuckDB takes an unnested list for short, and so hands its ids to the tables beneath a view before reading them."""
+    """DuckDB takes an unnested list for short, and so hands its ids to the tables beneath a view."""
     return f"entry_id in (select unnest(list(entry_id)) from selected_entries where {among})"
 
 

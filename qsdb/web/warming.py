@@ -31,7 +31,7 @@ def kept_warm(site: Site) -> Iterator[None]:
 
 
 def warm(database: Database) -> None:
-    """One search by name and one by sequence, which leave the names, the sequences, the models and the kernels loaded."""
+    """One search by name and one by sequence, which leave the names, sequences, models and kernels loaded."""
     is_protein(database, "any name")
     if sequence := next((each for each in load_library(database).sequences if not is_peptide(each)), None):
         for answer in find_templates(database, [Query((sequence.upper(),))]):
