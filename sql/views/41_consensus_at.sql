@@ -1,18 +1,18 @@
 create or replace macro consensus_at(t) as table
 with components as (
-    select assembly_id, min(chain_cluster_id) as component, count(*) as copies
-    from assembly_chains
+    select cluster_id, assembly_id, min(chain_cluster_id) as component, case when is_helical then 0 else count(*) end as copies
+    from assemblies
+    join assembly_chains using (assembly_id, entry_id)
     join chains using (entry_id, chain_index)
     join sequences using (sequence_id)
     where chain_type is not null
-    group by assembly_id, chain_type
+    group by cluster_id, assembly_id, is_helical, chain_type
 ),
 -- A2B is a label only: α2β is not αβ2. The length of a helix is arbitrary.
 compositions as (
-    select assembly_id, list_sort(list(component || ':' || case when is_helical then 0 else copies end))::varchar as composition
+    select cluster_id, assembly_id, list_sort(list(component || ':' || copies))::varchar as composition
     from components
-    join assemblies using (assembly_id)
-    group by assembly_id
+    group by cluster_id, assembly_id
 ),
 clustered as (
     select
@@ -28,7 +28,7 @@ clustered as (
         qs_cluster as geometry
     from assemblies
     join entries using (entry_id)
-    join compositions using (assembly_id)
+    join compositions using (assembly_id, cluster_id)
     join qs_clusters(t) using (assembly_id, cluster_id)
 )
 select
