@@ -108,7 +108,18 @@ def keep_best(database: Database, connection: DuckDBPyConnection) -> None:
 def keep_representatives(database: Database, connection: DuckDBPyConnection, threshold: float) -> None:
     """Narrow the selection to one assembly for each QS cluster, as listed in the temporary table `representatives`."""
     connection.execute(sql.text("queries/export/representatives", database.format), {"threshold": threshold})
-    _narrow(connection, assembly_id=[row[0] for row in connection.sql("from representatives").fetchall()])
+    if database.format > 1:
+        connection.execute(sql.text("queries/export/unclustered_representatives"))
+    rows = connection.sql("select assembly_id, cluster_id, represents from representatives").pl()
+    if not len(rows):
+        raise InputError("the selected assemblies are all obsolete or without a full chain, so nothing was exported")
+    if unclustered := rows["cluster_id"].null_count():
+        logger.info("With no protein, so told apart by sequence alone: %s of the representatives.", f"{unclustered:,}")
+    if lost := connection.sql("select count(*) from selected_assemblies").pl().item() - rows["represents"].sum():
+        logger.info(
+            "In no cluster, as obsolete entries and traces are, so left out: %s of the assemblies.", f"{lost:,}"
+        )
+    _narrow(connection, assembly_id=rows["assembly_id"].to_list())
 
 
 def keep_state_representatives(database: Database, connection: DuckDBPyConnection) -> None:

@@ -13,6 +13,7 @@ import qsdb
 from qsdb.sequence.fasta import read_fasta
 from qsdb.store import narrowing, writers
 from qsdb.store.trees import ClusterTree
+from tests.synthetic import atom_lines
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,22 @@ def test_the_non_redundant_set_has_one_of_each_qs_cluster(database, tmp_path, th
         set(members.select("cluster_id", "qs_cluster").rows())
     )
     assert pl.read_parquet(tmp_path / "representatives.parquet")["represents"].sum() == len(members)
+
+
+def test_the_non_redundant_set_keeps_nucleic_acids_and_says_what_it_cannot(cli, sample_file, tmp_path):
+    atoms = [line for line in atom_lines(sample_file("1lcd")) if line[17:19] == " D"]
+    strands = list(dict.fromkeys(line[21] for line in atoms))
+    first_model = {line[12:27]: line for line in reversed(atoms)}
+    for name, kept in (("duplex", strands), ("again", strands), ("strand", strands[:1])):
+        lines = [line for line in atoms if first_model[line[12:27]] is line and line[21] in kept]
+        (tmp_path / f"{name}.pdb").write_text("\n".join(lines))
+    db = tmp_path / "a.duckdb"
+    qsdb.build(*tmp_path.glob("*.pdb"), sample_file("1ubi"), sample_file("1lzh"), db=db, interfaces=False, jobs=1)
+    run = cli("export", tmp_path / "out", "--non-redundant", "--table", "entries", "--db", db)
+    chosen = pl.read_parquet(tmp_path / "out/representatives.parquet")
+    assert dict(chosen.select("entry_id", "represents").rows()) == {"1ubi": 1, "again": 2, "strand": 1}
+    assert "sequence alone: 2" in run.err and "left out: " in run.err
+    assert "nothing was exported" in cli("export", tmp_path / "no", "--non-redundant", "--ids", "1lzh", "--db", db).err
 
 
 def test_mmcif_scores_1_against_the_original(database, sample_file, tmp_path):
