@@ -9,16 +9,31 @@ from qsdb.files import PathLike
 from qsdb.outputs import check_unused
 from qsdb.store.connection import DEFAULT_THRESHOLD, Database, as_database, check_thresholds
 from qsdb.store.selection import make_selection
-from qsdb.store.subsets import heterogeneity
+from qsdb.store.states import load_states, ranked_complexes
+from qsdb.store.subsets import chosen_entries, heterogeneity
 
 
-def states(protein: str | None = None, *, db: Database | PathLike | None = None) -> pl.DataFrame:
+def states(
+    protein: str | None = None,
+    *,
+    organism: str | int | None = None,
+    method: str | None = None,
+    since: int | None = None,
+    until: int | None = None,
+    db: Database | PathLike | None = None,
+) -> pl.DataFrame:
     """One row per state of an accession, a name, an entry, a complex or a state, with its `relations` and `factors`.
 
     A protein's states are counted among its own entries. With no protein, there is one row per complex that has
     several supported states, the best attested first.
+
+    With `organism`, `method`, `since` or `until`, as in `stats`, only those entries count and give support. The
+    factors, and the `evidence` that ranks complexes, are still the whole database's.
     """
-    return as_database(db).states(protein)
+    database = as_database(db)
+    selection = make_selection(database, organism=organism, method=method, since=since, until=until)
+    entries = chosen_entries(database, selection) if selection.is_selective else None
+    return ranked_complexes(database, entries) if protein is None else load_states(database, protein, entries).rows
 
 
 def stats(

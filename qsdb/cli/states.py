@@ -20,6 +20,10 @@ SHOWN_STATES = 12
 SHOWN_ENTRIES = 6
 SHOWN_LINES = 4  # of a state's relations, and of its factors
 
+MethodOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this method: x-ray, em, nmr...")]
+SinceOption = Annotated[int | None, typer.Option(metavar="YEAR", help="Only entries released in or after it.")]
+UntilOption = Annotated[int | None, typer.Option(metavar="YEAR", help="Only entries released in or before it.")]
+
 
 class Category(StrEnum):
     year = "year"
@@ -39,9 +43,9 @@ def stats(
     ids_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Only those that this file lists.")] = None,
     query: Annotated[str | None, typer.Option(metavar="SQL", help="Only the entry_id that it returns.")] = None,
     organism: OrganismOption = None,
-    method: Annotated[str | None, typer.Option(metavar="NAME", help="Only this method: x-ray, em, nmr...")] = None,
-    since: Annotated[int | None, typer.Option(metavar="YEAR", help="Only entries released in or after it.")] = None,
-    until: Annotated[int | None, typer.Option(metavar="YEAR", help="Only entries released in or before it.")] = None,
+    method: MethodOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it too, as .png, .svg or .pdf.")] = None,
     db: DbOption = None,
     format: FormatOption = Format.table,
@@ -72,11 +76,15 @@ def states(
     protein: Annotated[
         str | None, typer.Argument(metavar="[PROTEIN]", help="An accession, a name, an entry, a complex or a state.")
     ] = None,
+    organism: OrganismOption = None,
+    method: MethodOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     db: DbOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """The states of a protein and what sets them apart; with none, the complexes that have several."""
-    rows = qsdb.open(db).states(protein)
+    rows = qsdb.states(protein, organism=organism, method=method, since=since, until=until, db=db)
     if format is not Format.table:
         print_rows(rows, format)
     elif protein is None:

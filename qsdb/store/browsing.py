@@ -8,8 +8,19 @@ import polars as pl
 
 from qsdb import sql
 from qsdb.store.connection import Database, quote
+from qsdb.store.filters import methods_named, organisms_named
+from qsdb.store.selection import Selection
+from qsdb.store.subsets import chosen_entries
 
-Value = str | int | float | None | Sequence[str]
+
+class Entries(NamedTuple):
+    """Too many ids to write into a query, and an expression that lists them."""
+
+    ids: list[str]
+    sql: str
+
+
+Value = str | int | float | None | Sequence[str] | Entries
 
 
 class Listing(NamedTuple):
@@ -19,7 +30,25 @@ class Listing(NamedTuple):
 
 def listing(database: Database, name: str, **parameters: Value) -> Listing:
     """Of a file in `sql/queries`, by default in its folder `explorer`. The values are bound as parameters."""
-    return Listing(database.query(_path(name), parameters or None), shown_sql(name, **parameters))
+    bound = {key: value.ids if isinstance(value, Entries) else value for key, value in parameters.items()}
+    return Listing(database.query(_path(name), bound or None), shown_sql(name, **parameters))
+
+
+def filtered_entries(database: Database, selection: Selection) -> Entries | None:
+    """Those of its organism, method and years; None if it names none of these."""
+    if not selection.is_selective:
+        return None
+    ids, conditions = chosen_entries(database, selection), []
+    if selection.organism is not None:
+        assemblies = shown_sql("proteins/of_organism", **organisms_named(database, selection.organism)).rstrip(";")
+        conditions.append(f"entry_id in (select entry_id from assemblies where assembly_id in (\n{assemblies}\n))")
+    if selection.method is not None:
+        conditions.append(f"method in {_literal(methods_named(database, selection.method))}")
+    if selection.since is not None:
+        conditions.append(f"year(release_date) >= {selection.since}")
+    if selection.until is not None:
+        conditions.append(f"year(release_date) <= {selection.until}")
+    return Entries(ids, f"(select list(entry_id) from entries where {' and '.join(conditions)})")
 
 
 def shown_sql(name: str, **parameters: Value) -> str:
@@ -33,6 +62,8 @@ def _path(name: str) -> str:
 
 
 def _literal(value: Value) -> str:
+    if isinstance(value, Entries):
+        return value.sql
     if isinstance(value, str):
         return quote(value)
     if isinstance(value, Sequence):

@@ -11,6 +11,11 @@ _METHODS = {"em": "electronmicroscopy", "cryoem": "electronmicroscopy", "crystal
 
 def assemblies_of_organism(database: Database, text: str) -> list[str]:
     """Those with a protein of an NCBI taxon id, a scientific name or a common one. Fusion partners do not count."""
+    return database.query("proteins/of_organism", organisms_named(database, text))["assembly_id"].to_list()
+
+
+def organisms_named(database: Database, text: str) -> dict[str, list[str]]:
+    """The parameters of `proteins/of_organism`."""
     if database.format == 1:
         raise InputError(f"{database.path} was built before qsdb stored organisms; `qsdb build` will add them")
     known = database.sql("select distinct organism, taxon_id::varchar as taxon from proteins")
@@ -18,15 +23,20 @@ def assemblies_of_organism(database: Database, text: str) -> list[str]:
     taxa = [taxon for name, taxon in known.iter_rows() if taxon and (taxon == text.strip() or name in names)]
     if not (names or taxa):
         raise InputError(f"no stored protein is of the organism {text!r}; the table `proteins` has names and taxon ids")
-    return database.query("proteins/of_organism", {"names": names, "taxa": taxa})["assembly_id"].to_list()
+    return {"names": names, "taxa": taxa}
 
 
 def entries_by_method(database: Database, text: str) -> list[str]:
+    query = "select entry_id from entries where method in ?"
+    return database.sql(query, [methods_named(database, text)])["entry_id"].to_list()
+
+
+def methods_named(database: Database, text: str) -> list[str]:
     methods = database.sql("select distinct method from entries where method is not null order by 1")["method"]
     wanted = _METHODS.get(_letters(text), _letters(text))
     if not (found := [method for method in methods if wanted and wanted in _letters(method)]):
         raise InputError(f"no entry has the method {text!r}; they have: {', '.join(methods) or 'none'}")
-    return database.sql("select entry_id from entries where method in ?", [found])["entry_id"].to_list()
+    return found
 
 
 def entries_released(database: Database, since: int | None, until: int | None) -> list[str]:

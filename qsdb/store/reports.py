@@ -17,12 +17,15 @@ class Overview(NamedTuple):
 
 
 def load_overview(database: Database, threshold: float) -> Overview:
+    everything = {"entry_ids": None}
     return Overview(
         database.query("summary").row(0, named=True),
-        database.query("report/stoichiometries"),
+        database.query("report/stoichiometries", everything),
         database.query("report/compositions") if database.format > 1 else pl.DataFrame(),
         database.query("report/symmetries"),
-        database.query("report/heterogeneous_clusters", {"threshold": threshold}),
+        database.query(
+            "report/heterogeneous_clusters", {"threshold": threshold} | (everything if database.format > 1 else {})
+        ),
     )
 
 

@@ -25,12 +25,12 @@ def require_states(database: Database) -> None:
         raise InputError(f"{database.path} is from before states; `qsdb build` brings it up to date")
 
 
-def ranked_complexes(database: Database) -> pl.DataFrame:
+def ranked_complexes(database: Database, entry_ids: list[str] | None = None) -> pl.DataFrame:
     require_states(database)
-    return database.query("states/ranked")
+    return database.query("states/ranked", {"entry_ids": entry_ids})
 
 
-def load_states(database: Database, text: str) -> States:
+def load_states(database: Database, text: str, entry_ids: list[str] | None = None) -> States:
     """Those of the complexes that an id lies in; or those that a protein is seen in, counted by its own entries."""
     require_states(database)
     text = text.strip()
@@ -41,7 +41,12 @@ def load_states(database: Database, text: str) -> States:
     else:
         title = ""
         assemblies = database.sql("select assembly_id from assembly_states where complex_id in ?", [complexes])
-    rows = states_of_assemblies(database, assemblies["assembly_id"].to_list())
+    ids = assemblies["assembly_id"].to_list()
+    if ids and entry_ids is not None:
+        query = "select assembly_id from assemblies where entry_id in (select unnest(?::varchar[]))"
+        if not (ids := sorted({*ids} & {*database.sql(query, [entry_ids])["assembly_id"]})):
+            raise InputError(f"none of the chosen entries has {text}")
+    rows = states_of_assemblies(database, ids)
     if not len(rows):
         raise InputError(f"{text} has no states: none of its chains has the 20 residues that count")
     return States(title or " and ".join(rows["complex"].unique(maintain_order=True)), rows)

@@ -127,6 +127,18 @@ def test_each_row_of_a_category_is_that_subset(states_db, by, subset, options):
     assert row.rows() == qsdb.stats(db=states_db, **options).select(row.columns).rows()
 
 
+def test_only_the_chosen_entries_give_states(states_db):
+    for options in ({}, {"organism": "human"}, {"method": "nmr"}, {"since": 2003}, {"organism": "E. coli"}):
+        assert (
+            len(qsdb.states(db=states_db, **options)) == qsdb.stats(db=states_db, **options)["multistate_complexes"][0]
+        )
+    late = qsdb.states(since=2004, db=states_db).row(0, named=True)
+    assert sorted(late["examples"]) == ["closed4-1", "swapped4-1"] and late["entry_count"] == 2
+    assert qsdb.states("P0CG48", method="em", db=states_db)["stoichiometry"].to_list() == ["A2"]
+    with pytest.raises(qsdb.InputError, match="none of the chosen entries has P19491"):
+        qsdb.states("P19491", method="em", db=states_db)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [({"by": "colour"}, "year, method or taxon"), ({"organism": "unicorn"}, "unicorn"), ({"since": 2090}, "empty")],

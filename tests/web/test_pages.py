@@ -18,6 +18,7 @@ PAGES = [
     "/entry/1hvr",
     "/protein/3o21",
     "/database?by=year",
+    "/database?list=stoichiometries&organism=human&method=x-ray&since=2000&until=2015",
     f"/sequence?q={PROTEASE}",
     "/compare?a=1hvr-1&b=4e43-1",
 ]
@@ -73,6 +74,16 @@ def test_each_download_is_what_its_command_or_query_gives(explorer, cli, sample_
             given.append(cli(*shlex.split(source)[1:], "--db", sample_db).out)
     downloads = [link for link in page.links if link.endswith(".csv") and "contacts" not in link]
     assert downloads and [link for link in downloads if explorer.get(link).text not in given] == []
+
+
+def test_the_ranked_lists_are_of_the_chosen_entries(explorer):
+    def listed(name, **filters):
+        return explorer.get("/database", list=name, download=f"{name}.json", **filters).json
+
+    assert [(row["label"], row["assemblies"]) for row in listed("stoichiometries", method="nmr")] == [("A", 1)]
+    for name in ("states", "clusters"):
+        assert listed(name, organism="rat") and not listed(name, organism="human")
+    assert "The chosen entries have none" in explorer.page("/database", list="doubtful", method="nmr").text
 
 
 def test_a_structure_downloads_as_its_command_writes_it(explorer, cli, sample_db, tmp_path):

@@ -13,8 +13,9 @@ from flask.typing import ResponseReturnValue
 from qsdb.api.states import states, stats
 from qsdb.errors import InputError
 from qsdb.plots.overview import STEPS, heterogeneity_figure, subsets_figure
-from qsdb.store.browsing import listing
+from qsdb.store.browsing import filtered_entries, listing
 from qsdb.store.connection import Database
+from qsdb.store.selection import make_selection
 from qsdb.store.subsets import CATEGORIES, describe_heterogeneity
 from qsdb.web import arguments
 from qsdb.web.jobs import Job, Result
@@ -31,7 +32,16 @@ class Ranking(NamedTuple):
     heading: str
     text: str
     columns: dict[str, str]
-    load: Callable[[Database, float], Table]
+    load: Callable[[Database, float, dict[str, Any]], Table]  # at a threshold, with the filters
+
+
+def _states(opened: Database, _: float, filters: dict[str, Any]) -> Table:
+    return Table(states(**filters, db=opened), _command("states", filters))
+
+
+def _listed(opened: Database, name: str, filters: dict[str, Any], **parameters: float) -> Table:
+    entries = filtered_entries(opened, make_selection(opened, **filters))
+    return of_listing(listing(opened, name, entry_ids=entries, **parameters))
 
 
 RANKINGS = {
@@ -40,34 +50,34 @@ RANKINGS = {
         "Complexes with two or more supported states. Those whose second state is best attested come first.",
         {"complex": "Complex", "entry_count": "Entries", "states": "States", "relations": "Relations"}
         | {"associations": "Associated with", "examples": "Examples"},
-        lambda opened, _: Table(states(db=opened), command("states", "--format", "csv")),
+        _states,
     ),
     "clusters": Ranking(
         "Heterogeneous clusters",
         "Sequence clusters by their supported states, with their QS clusters at the threshold.",
         {"cluster": "Sequence cluster", "supported_states": "Supported states", "qs_clusters": "QS clusters"}
         | {"entries": "Entries", "compositions": "Compositions"},
-        lambda opened, threshold: of_listing(listing(opened, "report/heterogeneous_clusters", threshold=threshold)),
+        lambda opened, cut, filters: _listed(opened, "report/heterogeneous_clusters", filters, threshold=cut),
     ),
     "doubtful": Ranking(
         "Doubtful assemblies",
         "The authors' assemblies that are more likely wrong than right, by their lattices and by other crystals.",
         {"assembly_id": "Assembly", "composition": "Deposited", "best_stoichiometry": "Best", "doubt": "Doubt"}
         | {"reason": "Reason", "title": "Title"},
-        lambda opened, _: of_listing(listing(opened, "doubtful")),
+        lambda opened, _, filters: _listed(opened, "doubtful", filters),
     ),
     "stoichiometries": Ranking(
         "Stoichiometries",
         "The commonest, each counted once in a sequence cluster.",
         {"label": "Stoichiometry", "sequence_clusters": "Sequence clusters"},
-        lambda opened, _: of_listing(listing(opened, "report/stoichiometries")),
+        lambda opened, _, filters: _listed(opened, "report/stoichiometries", filters),
     ),
     "changes": Ranking(
         "Last update",
-        "What the last build added, revised and removed.",
+        "What the last build added, revised and removed, whatever the filters.",
         {"entry_id": "Entry", "assembly_id": "Assembly", "change": "Change", "novelty": "Novelty"}
         | {"composition": "Composition", "state": "State", "title": "Title"},
-        lambda opened, _: Table(opened.changes(), command("changes", "--format", "csv")),
+        lambda opened, *_: Table(opened.changes(), command("changes", "--format", "csv")),
     ),
 }
 
@@ -81,14 +91,17 @@ def overview() -> ResponseReturnValue:
     tables = {"heterogeneity": _counted(options | {"by": None})}
     if options["by"]:
         tables["subsets"] = _counted(options)
-    tables[name] = _finished((name, threshold), "Ranking", lambda: RANKINGS[name].load(opened, threshold))
-    is_subset = any(options[each] is not None for each in _FILTERS)
+    filters = {each: options[each] for each in _FILTERS}
+    key = (name, threshold, *filters.values())
+    tables[name] = _finished(key, "Ranking", lambda: RANKINGS[name].load(opened, threshold, filters))
+    is_subset = any(value is not None for value in filters.values())
     whole = tables["heterogeneity"].rows.row(0, named=True)
     rows = tables[name].rows
     context = {
         "whole": whole,
         "lead": describe_heterogeneity(whole),
         "options": options,
+        "is_subset": is_subset,
         # A subset's curve clusters it again at every threshold, and so waits to be asked for.
         "has_plot": bool(options["by"] or not is_subset or arguments.text("curve")),
         "categories": CATEGORIES,
@@ -127,8 +140,12 @@ def _counted(options: dict[str, Any]) -> Table:
         rows = _finished(tuple(options.items()), "Comparing the chosen entries", lambda: stats(**options, db=opened))
     except InputError as error:
         raise InputError(f"{error}. Go back, and change the filters") from None
-    given = (word for name, value in options.items() if value is not None for word in (f"--{name}", value))
-    return Table(rows, command("stats", *given, "--format", "csv"))
+    return Table(rows, _command("stats", options))
+
+
+def _command(name: str, options: dict[str, Any]) -> str:
+    given = (word for option, value in options.items() if value is not None for word in (f"--{option}", value))
+    return command(name, *given, "--format", "csv")
 
 
 def _finished(key: Hashable, step: str, work: Callable[[], Result]) -> Result:

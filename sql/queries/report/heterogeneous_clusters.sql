@@ -1,7 +1,12 @@
 -- The sequence clusters whose assemblies support the most states, with their QS clusters of oligomers at $threshold.
-with supported as (
+-- Only $entry_ids count, unless that is null.
+with chosen as (
+    select unnest(coalesce($entry_ids::varchar[], (select list(entry_id) from entries))) as entry_id
+),
+supported as (
     select cluster_id, count(distinct state_id) as supported_states
     from state_support
+    semi join chosen using (entry_id)
     join assemblies using (assembly_id)
     group by cluster_id
     having supported_states > 1
@@ -19,6 +24,7 @@ from qs_clusters($threshold)
 join assemblies using (assembly_id, cluster_id)
 join clusters using (cluster_id)
 join supported using (cluster_id)
+semi join chosen using (entry_id)
 group by cluster_id, name, supported_states
 order by supported_states desc, entries desc, cluster_id
 limit 20;

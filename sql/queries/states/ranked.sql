@@ -1,12 +1,34 @@
 -- The complexes with several supported states, those whose second state is best attested first.
-with supported as (
-    from states where is_supported and complex_id in (select complex_id from complexes where supported_state_count > 1)
+-- Only $entry_ids count, unless that is null; the evidence is always the whole database's.
+with chosen as (
+    select unnest(coalesce($entry_ids::varchar[], (select list(entry_id) from entries))) as entry_id
+),
+support as (
+    select state_id, list(assembly_id order by assembly_id) as supporters
+    from state_support
+    semi join chosen using (entry_id)
+    where complex_id in (select complex_id from complexes where supported_state_count > 1)
+    group by state_id
+),
+supported as (
+    from states
+    join support using (state_id)
+    qualify count(*) over (partition by complex_id) > 1
+),
+counted as (
+    select complex_id, count(distinct entry_id)::integer as entry_count
+    from assembly_states
+    semi join chosen using (entry_id)
+    semi join supported using (complex_id)
+    group by complex_id
 ),
 listed as (
     select
         complex_id,
         list(label order by evidence desc, state_id) as states,
-        list(example_assembly_id order by evidence desc, state_id) as examples
+        list(
+            if(example_assembly_id in supporters, example_assembly_id, supporters[1]) order by evidence desc, state_id
+        ) as examples
     from supported
     group by complex_id
 ),
@@ -25,8 +47,8 @@ associated as (
 select
     complex_id,
     name,
-    supported_state_count,
-    entry_count,
+    len(states)::integer as supported_state_count,
+    counted.entry_count,
     evidence,
     states,
     examples,
@@ -35,6 +57,7 @@ select
     accessions
 from complexes
 join listed using (complex_id)
+join counted using (complex_id)
 left join related using (complex_id)
 left join associated using (complex_id)
-order by evidence desc, supported_state_count desc, supporting_entry_count desc, complex_id;
+order by evidence desc, len(states) desc, supporting_entry_count desc, complex_id;
