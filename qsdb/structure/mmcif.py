@@ -32,7 +32,12 @@ _KEPT_FROM_GEMMI = (
 
 def parse_mmcif(data: bytes) -> list[Source]:
     """The data blocks that have atoms. PyMOL writes one for each object."""
-    sources = read_blocks(gemmi.cif.read_string(_without_unused_tables(data)))
+    try:
+        document = gemmi.cif.read_string(_without_unused_tables(data))
+    except ValueError as error:
+        cause = re.sub(r"^\w+:(\d+)[\d:()]*", r"line \1:", str(error))
+        raise InputError(f"it is not valid mmCIF, and may be truncated ({cause})") from None
+    sources = read_blocks(document)
     # An archive file closes every category with "#", which shows one that was cut between two lines.
     last_line = data[-1000:].rstrip().rpartition(b"\n")[2]
     is_cut = last_line.startswith((b"ATOM", b"HETATM")) or not (sources[-1].recipes or last_line.startswith(b"#"))

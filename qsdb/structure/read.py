@@ -63,8 +63,12 @@ def _parse(data: bytes, path: str) -> list[Source]:
         raise InputError("it is UTF-16 text; save it as plain text in UTF-8")
     if data.startswith(b"PK\x03\x04"):
         raise InputError("it is a zip archive; end its name with .zip")
+    if data[8:12] == b"DUCK":
+        raise InputError("it is a database, not a structure; name a database with --db")
     if len(data) > MAX_ATOMS and data.count(b"\n") > MAX_ATOMS:
         raise InputError(f"it is over the limit of {MAX_ATOMS:,} atoms or other lines")
+    if b"\0" in data[:1000]:
+        raise InputError("it is a binary file, such as a map or reflections, and no structure")
     if b"\x1b" in data and b"\x1b[" in data:
         raise InputError("it holds a terminal's colour codes; save it again as plain text")
     if not data.isascii():
