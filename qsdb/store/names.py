@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 import polars as pl
 
-MIN_PART = 3  # letters; a shorter word must be a whole word of the name
+MIN_PART = 3  # letters
+# Any other part of a word may be a gene's symbol: TP53 is not TP53RK, nor ABL a probable kinase.
+_SAFE_PART = r"^\p{L}{5,}$"
 
 _SPELLINGS = {"haem": "hem", "sulph": "sulf", "α": " alpha ", "β": " beta ", "γ": " gamma ", "δ": " delta "}  # noqa: RUF001
 _SUBUNIT = r"\b(\w+[ -](chain|subunit)\W*$|(chain|subunit) \w+\W*$)"
@@ -64,9 +66,15 @@ def match_names(index: pl.DataFrame, text: str, *, whole: bool = False) -> pl.Da
 
     A whole name may gain or lose its organism, and lose its subunit: `Human hemoglobin alpha chain` is `hemoglobin`.
     """
+    found = _matches(index, text, whole)
+    return found.filter(pl.col("missing").list.eval(pl.element().str.contains(_SAFE_PART)).list.all())
+
+
+def _matches(index: pl.DataFrame, text: str, whole: bool = False) -> pl.DataFrame:
+    """With the words that are `missing` from each, but for being part of a longer one."""
     words = _split(text)
     if len("".join(words)) < MIN_PART:
-        return index.clear()
+        return index.clear().with_columns(missing=pl.lit([], pl.List(pl.String)))
     found = index.filter(pl.col("text").str.contains(word, literal=True) for word in words)
     name = _plain(pl.col("name"))
     missing = pl.lit(words, pl.List(pl.String)).list.set_difference(_words(pl.col("text")))
@@ -82,10 +90,10 @@ def match_names(index: pl.DataFrame, text: str, *, whole: bool = False) -> pl.Da
 
 
 def near_names(index: pl.DataFrame, text: str, count: int = 3) -> list[str]:
-    """Names that match once each word is put right, the shortest first."""
+    """Names that have the words within theirs, or that match once each word is put right; the shortest first."""
     known = index.select(_words(pl.col("text")).explode().drop_nulls().unique())["text"].to_list()
     mended = [near for word in _split(text) for near in difflib.get_close_matches(word, known, 1, cutoff=0.8)]
-    names = match_names(index, " ".join(mended))["name"]
+    names = _matches(index, text)["name"].to_list() or match_names(index, " ".join(mended))["name"].to_list()
     spellings = {name.lower(): name for name in sorted(names)}
     return sorted(spellings.values(), key=len)[:count]
 

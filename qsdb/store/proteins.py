@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from qsdb.errors import InputError
-from qsdb.ids import pdb_id
+from qsdb.ids import is_structure_name, pdb_id
 from qsdb.store.connection import Database
 from qsdb.store.names import index_names, match_names, near_names
 
@@ -192,7 +192,11 @@ def _choices(text: str, sources: pl.DataFrame) -> str:
 def _why_unknown(database: Database, text: str) -> str:
     absent = f"{database.path} has no entry {text!r}"
     if is_pdb_style(text):
-        return f"{absent}; the table `skipped` has the files left out"
+        return f"{absent}; `qsdb build` adds its file, and the table `skipped` has those that a build left out"
+    if is_structure_name(text):
+        return f"{absent}; for a file, use `qsdb search` or `qsdb classify`, or add it with `qsdb build`"
+    if (chain := re.fullmatch(r"(\w{4})[_.]\w{1,4}", text)) and database.find_entry(chain[1]):
+        return f"{absent}; give the entry without its chain, as {chain[1]}"
     if database.format == 1:
         return f"{absent}, and was built before qsdb stored accessions and names; `qsdb build` will add them"
     query = "select min(entry_id) from chain_proteins where accession = ?"
