@@ -1,6 +1,6 @@
 """The classify and assemble commands."""
 
-from enum import StrEnum
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +10,11 @@ import qsdb
 from qsdb.cli.options import BreaksOption, DbOption, Format, FormatOption, OverwriteOption
 from qsdb.cli.output import print_rows
 
-
-class Method(StrEnum):
-    xray = "xray"
-    other = "other"
-
-
 MethodOption = Annotated[
-    Method | None,
+    str | None,
     typer.Option(
-        case_sensitive=False,
+        metavar="xray|other",
+        callback=lambda text: text and text.lower().replace("-", ""),  # X-ray, as `stats` takes it
         help="xray: a crystal structure, whose B-factors are used. other: no crystal. By default, what the file says.",
     ),
 ]
@@ -57,6 +52,8 @@ def classify(
     format: FormatOption = Format.table,
 ) -> None:
     """Tell biological interfaces from crystal contacts."""
+    from qsdb.cli.verdicts import print_interfaces
+
     rows = qsdb.classify(
         sources,
         msa=msa or (),
@@ -69,14 +66,10 @@ def classify(
         overwrite=overwrite,
         db=db,
     )
-    has_same_ids = all(rows[f"auth_chain_{side}"].equals(rows[f"chain_{side}"]) for side in "ab")
-    if format is Format.table and has_same_ids:  # columns that say nothing new would only make it wrap
-        rows = rows.drop("auth_chain_a", "auth_chain_b")
-    if format is Format.table and not rows["ligands"].list.len().sum():
-        rows = rows.drop("ligands")
-    if format is Format.table and rows["molecule_a"].equals(rows["molecule_b"]):
-        rows = rows.drop("molecule_b")
-    print_rows(rows, format)
+    if format is Format.table and not features:
+        print_interfaces(rows)
+    else:
+        print_rows(rows, format)
     if "error" in rows:
         errors = rows["error"].drop_nulls()
         raise qsdb.InputError(f"{len(errors)} of the inputs could not be classified; the first: {errors[0]}")
@@ -98,6 +91,8 @@ def assemble(
     format: FormatOption = Format.table,
 ) -> None:
     """Predict the biological assembly from the crystal alone."""
+    from qsdb.cli.verdicts import print_assemblies
+
     rows = qsdb.assemble(
         source,
         output=output,
@@ -111,8 +106,11 @@ def assemble(
         db=db,
     )
     if format is Format.table:
-        rows = rows.select(list(dict.fromkeys(["source", "assembly", "composition", *rows.columns])))
-    print_rows(rows, format)
+        print_assemblies(rows)
+    else:
+        print_rows(rows, format)
+    if output:
+        print(f"Wrote {output}", file=sys.stderr)
 
 
 COMMANDS = (classify, assemble)

@@ -127,6 +127,16 @@ def test_bad_requests(sample_file, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_tables_give_the_answer_first_and_fit_a_terminal(cli, sample_file, tmp_path):
+    lines = cli("classify", sample_file("3enl"), "--method", "X-ray").out.splitlines()
+    rows = qsdb.classify(sample_file("3enl"))
+    assert f"{len(rows)} interfaces, 1 likely biological" in lines[0] and lines[1].lower() == "  a: enolase"
+    assert f"{rows['interface_id'][0]}: {rows['summary'][0]}" in lines and max(map(len, lines[1:])) < 140
+    assert "interfaces, not judged" in cli("classify", sample_file("1lzh")).out
+    run = cli("assemble", sample_file("3enl"), "-o", tmp_path / "dimer.cif")
+    assert run.out.splitlines()[3].split()[:3] == ["1", "A2", "C2"] and "[" not in run.out and "Wrote" in run.err
+
+
 def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_classified(cli, sample_file, tmp_path):
     (tmp_path / "0.cif").write_text("no structure")
     good = shutil.copy(sample_file("1hvr"), tmp_path)
