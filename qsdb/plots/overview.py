@@ -66,7 +66,7 @@ def subsets_figure(rows: pl.DataFrame, *, is_timeline: bool) -> Figure:
         bars = np.abs(_wilson_interval(shares, totals) - shares)
         points = {"x": at, "y": shares, "yerr": bars} if is_timeline else {"x": shares, "y": at, "xerr": bars}
         axes.errorbar(**points, fmt="none", ecolor=f"{colour}33")
-        sizes = 4 + 50 * totals / totals.max(initial=1)
+        sizes = 14 + 50 * totals / totals.max(initial=1)
         axes.scatter(points["x"], points["y"], sizes, colour, label=label, clip_on=False, linewidths=0, zorder=3)
     if is_timeline:
         axes.set(ylim=(0, 1), xlabel="Among the entries released in a year")

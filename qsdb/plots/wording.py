@@ -19,10 +19,13 @@ _SPELLINGS = {
     r"\b(of|with|in|to|as|by) A ": r"\1 a ",
     r"\bPH(?= \d)": "pH",
     r"\bx-ray": "X-ray",
-    **{rf"(?i)\b{name}\b": name for name in ("RNase", "DNase", "ATPase", "GTPase", "tRNA", "mRNA")},
+    r"(?<=\d) A resolution": " Å resolution",
+    **{
+        rf"(?i)\b{name}\b": name for name in ("RNase", "DNase", "ATPase", "GTPase", "tRNA", "mRNA", "DNA", "RNA", "HIV")
+    },
 }
 _SPELLED_PROTEINS = 8
-_SHORT_WORDS = {"OF", "THE", "AND", "AT", "IN", "TO", "ITS", "FOR", "BY", "AN", "ON", "AS", "IS", "OR", "TWO"}
+_SHORT_WORDS = {"OF", "THE", "AND", "AT", "IN", "TO", "ITS", "FOR", "BY", "AN", "ON", "AS", "IS", "OR", "TWO", "ION"}
 
 
 def worded(column: str, text: str) -> str:

@@ -78,7 +78,7 @@ def _explain(error: QsdbError) -> ResponseReturnValue:
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
     is_plain = error.description == type(error).description
-    return _error_page(error.name, (is_plain and _ADVICE.get(status)) or error.description or "", status)
+    return _error_page(error.name.capitalize(), (is_plain and _ADVICE.get(status)) or error.description or "", status)
 
 
 def _refuse_host(error: SecurityError) -> Response:

@@ -14,7 +14,13 @@ join assemblies using (entry_id, assembly_id)
 union all by name
 from judging.crystal_verdicts where assembly_id is null
 union all by name
-select entry_id, assembly_id, stoichiometry, 'as deposited, with no lattice to judge it by' as reason, chain_count, composition
+select
+    entry_id,
+    assembly_id,
+    stoichiometry,
+    'as deposited, with no ' || case when chain_count = 0 then 'protein' else 'lattice' end || ' to judge it by' as reason,
+    chain_count,
+    composition
 from assemblies
 anti join judging.crystal_verdicts using (entry_id)
 qualify row_number() over (partition by entry_id order by chain_count = 0, not is_author, assembly_index) = 1

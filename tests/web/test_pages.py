@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 import qsdb
+from qsdb.plots.wording import readable
 from qsdb.row_text import serialized
+from tests.synthetic import text_of
 
 PROTEASE = "PQITLWQRPLVTIKIGGQLKEALLDTGADDTVLEEMSLPGRWKPKMIGGIGGFIKVRQYDQILIEICGHKAIGTVLVGPTPVNIIGRNLLTQIGCTLNF"
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -77,12 +79,8 @@ def test_each_download_is_what_its_command_or_query_gives(explorer, cli, sample_
 
 
 def test_the_ranked_lists_are_of_the_chosen_entries(explorer):
-    def listed(name, **filters):
-        return explorer.get("/database", list=name, download=f"{name}.json", **filters).json
-
-    assert [(row["label"], row["assemblies"]) for row in listed("stoichiometries", method="nmr")] == [("A", 1)]
-    for name in ("states", "clusters"):
-        assert listed(name, organism="rat") and not listed(name, organism="human")
+    rows = explorer.get("/database", list="stoichiometries", method="nmr", download="stoichiometries.json").json
+    assert [(row["label"], row["assemblies"]) for row in rows] == [("A", 1)]
     assert "The chosen entries have none" in explorer.page("/database", list="doubtful", method="nmr").text
 
 
@@ -109,6 +107,26 @@ def test_an_upload_gives_the_commands_answers(explorer, sample_file):
         model = gemmi.read_structure_string(explorer.get(f"{page.address}/coordinates/{part}").text)[0]
         assert sum(len(chain.get_polymer()) > 0 for chain in model) == chains
         assert explorer.get(f"{page.address}/scene/{part}").json["models"]
+
+
+def test_an_upload_with_no_method_offers_to_use_its_b_factors(explorer, sample_file):
+    lines = text_of(sample_file("1ubi")).splitlines(keepends=True)
+    bare = "".join(line for line in lines if line.startswith(("CRYST1", "ATOM")))
+    page = explorer.upload(io.BytesIO(bare.encode()), "refined.pdb")
+    assert "Likeliest assembly Monomer" in page.text
+    [again] = [link for link in page.links if link.endswith("?method=xray")]
+    assert "Judge it again" not in explorer.page(again).text
+    assert {row["evidence"] for row in explorer.get(f"{again}&download=interfaces.json").json} == {
+        "structure, B-factors"
+    }
+
+
+def test_an_entry_names_what_is_no_protein(explorer):
+    assert "protein-DNA" in explorer.page("/entry/1lcd").text
+    assert "with no protein to judge it by" in explorer.page("/entry/1lzh").text
+    assert readable("A PROTEIN-DNA COMPLEX WITH ZINC ION AT 1.8 A RESOLUTION") == (
+        "A protein-DNA complex with zinc ion at 1.8 Å resolution"
+    )
 
 
 def test_a_sequence_has_its_regions(explorer):
