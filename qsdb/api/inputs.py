@@ -1,6 +1,6 @@
 """What an argument means: `FILE`, `FILE:2`, `FILE:asu`, the pose `FILE#3`, or a stored `4hhb`, `4hhb-2`, `4hhb:asu`.
 
-The id of a state stands for its example.
+`4hhb:best` is the best assembly, and the id of a state stands for its example.
 """
 
 import logging
@@ -126,7 +126,7 @@ def _poses(structures: list[Structure], file: str, number: int | None, part: str
 def _load_stored(text: str, db: "Database | PathLike | None", min_length: int, needs_atoms: bool) -> Input:
     from qsdb.states.monomers import one_chain
     from qsdb.store.connection import as_database
-    from qsdb.store.light import check_whole
+    from qsdb.store.light import REFUSAL, is_light
     from qsdb.store.loading import load_structures
     from qsdb.store.states import state_example
 
@@ -137,12 +137,21 @@ def _load_stored(text: str, db: "Database | PathLike | None", min_length: int, n
     example, chain_id = state_example(database, text) or (text, None)
     entry_id, part = database.resolve(example)
     stored = load_structures(database.connection, [entry_id], needs_atoms=needs_atoms)[entry_id]
+    holder: Database | None = database
+    if part and part.lower() == "best":
+        from qsdb.api.exhibits import stored_exhibit
+
+        best = stored_exhibit(database, example)
+        part = best.assembly.name
+        if best.name.endswith(":best"):  # nobody deposited it, so its chains are built from the lattice
+            stored, holder = replace(best.structure, entry_id=best.name, notes=()), None
     if chain_id:
         stored = replace(stored, assemblies=(one_chain(stored, Input(example, stored, part).assembly(), chain_id),))
     chains = stored.chains
     if min_length != MIN_LENGTH:
-        check_whole(database.connection)
+        if is_light(database.connection):
+            raise DatabaseError(f"{REFUSAL}, or pass --proteins-only and no --min-length")
         chains = tuple(
             replace(c, kind=chain_kind(len(c.cb), c.atom_names, min_length)) if c.sequence else c for c in chains
         )
-    return Input(text, replace(stored, chains=chains), part, path=text, database=database)
+    return Input(text, replace(stored, chains=chains), part, path=text, database=holder)

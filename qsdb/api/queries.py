@@ -80,6 +80,11 @@ def _records(sequences: Sequences, database: Database, batch: bool) -> list[Reco
             return parse_fasta(sequences)
     if is_structure_name(os.fspath(sequences)):
         raise InputError(f"{sequences} is a structure; give its sequences as FASTA, or use `qsdb search`")
+    if isinstance(sequences, str) and re.fullmatch(r"[\w -]+", sequences) and not os.path.exists(sequences):  # noqa: PTH110
+        raise InputError(
+            f"{sequences!r} is no file, UniProt accession or sequence of {MIN_LENGTH} residues or more; "
+            "`qsdb show` takes a name or an entry, and gives its accessions"
+        )
     text = read_text(path := Path(sequences).expanduser())
     lines = content_lines(text)
     if re.search(r"^\s*>", text, re.MULTILINE) or not any(map(_ACCESSIONS.fullmatch, split_ids(" ".join(lines)))):

@@ -21,7 +21,7 @@ def demo(db: DbOption = None, jobs: JobsOption = None) -> None:
         print("\n$ qsdb stats")
         print_stats(database.stats())
         print("$ qsdb show 3o21")
-        print_entry(database.show("3o21"))
+        print_entry(database, database.show("3o21"))
         print("$ qsdb score 4zmj-1 8fae-1")
         print_rows(qsdb.score("4zmj-1", "8fae-1", db=database), Format.table)
         query = "select assembly_id, stoichiometry, symmetry from assemblies order by chain_count desc, 1 limit 4"

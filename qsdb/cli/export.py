@@ -11,6 +11,7 @@ import qsdb
 from qsdb.cli.options import DbOption, Format, JobsOption, OrganismOption, OverwriteOption
 from qsdb.cli.output import print_rows
 from qsdb.cli.templates import MaxIdentityOption, MsaOption, ReleasedOption
+from qsdb.row_text import counted
 
 SHOWN_FILES = 50
 
@@ -96,7 +97,7 @@ def export(
         overwrite=overwrite,
     )
     print_rows(files.head(SHOWN_FILES), Format.table)
-    print(f"Wrote {len(files):,} files and manifest.json to {folder}", file=sys.stderr)
+    print(f"Wrote {counted(len(files), 'file')} and manifest.json to {folder}", file=sys.stderr)
 
 
 def report(

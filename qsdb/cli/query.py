@@ -1,5 +1,6 @@
 """The commands that read a database: show, changes, sql and check."""
 
+import re
 import sys
 from typing import Annotated
 
@@ -22,13 +23,14 @@ def show(
     from qsdb.cli.showing import print_entry, print_protein
     from qsdb.store import showing
 
-    rows, protein = showing.show(qsdb.open(db), id, threshold)
+    database = qsdb.open(db)
+    rows, protein = showing.show(database, id, threshold)
     if format is not Format.table:
         print_rows(rows, format)
     elif protein:
         print_protein(protein, rows)
     else:
-        print_entry(rows)
+        print_entry(database, rows)
 
 
 def changes(db: DbOption = None, format: FormatOption = Format.table) -> None:
@@ -56,6 +58,8 @@ def sql(
             query = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise qsdb.InputError("the query is not UTF-8 text; save it as plain text in UTF-8") from None
+    elif re.fullmatch(r"\S+\.sql", query):
+        raise qsdb.InputError(f"give the query itself, or read its file with `qsdb sql - < {query}`")
     print_rows(printable_rows(qsdb.open(db), query), format)
 
 

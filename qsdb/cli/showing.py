@@ -4,10 +4,13 @@ import polars as pl
 
 from qsdb.cli.options import Format
 from qsdb.cli.output import print_rows
+from qsdb.store.connection import Database
 from qsdb.store.labels import STOICHIOMETRY, SYMMETRY, in_reading_order
 from qsdb.store.proteins import Protein, summarise
+from qsdb.store.showing import load_best
 
 SHOWN_STRUCTURES = 10
+SHOWN_CHANGES = 100
 SHOWN_LINES = 8  # of molecules, and of mutations
 WIDTH = 160  # characters in one of those
 
@@ -15,7 +18,7 @@ _NEWS = {"newly supported": 0, "new state": 1, "new complex": 2}  # the most tel
 _SHAPE = ("assembly_id", *STOICHIOMETRY, *SYMMETRY, "is_author")
 
 
-def print_entry(rows: pl.DataFrame) -> None:
+def print_entry(database: Database, rows: pl.DataFrame) -> None:
     own = rows.filter("is_own")
     others = rows.filter(is_own=False)
     if not len(own):
@@ -32,6 +35,10 @@ def print_entry(rows: pl.DataFrame) -> None:
     lines += _listed("Mutations", entry.get("mutations"))
     if entry.get("ligands"):
         lines += _listed("Ligands", [", ".join(entry["ligands"])])
+    if (best := load_best(database, entry["entry_id"])) and best["stoichiometry"]:
+        confidence = "" if best["confidence"] is None else f", confidence {best['confidence']:.2f}"
+        verdict = f"{best['stoichiometry']} ({best['assembly_id'] or 'not deposited'}){confidence}: {best['reason']}"
+        lines.append(f"  {'Best':10} {verdict}")
     shape = (*_SHAPE, "qs_cluster", pl.col("qs_cluster_entries").alias("entries"), "^(state|is_supported)$")
     _print(own.select(*shape, "cluster_id"), "\n".join(lines))
     if len(others):
@@ -62,7 +69,9 @@ def print_changes(rows: pl.DataFrame, regroupings: pl.DataFrame) -> None:
         rows = rows.sort(pl.col("state_novelty").replace_strict(_NEWS, default=len(_NEWS)), maintain_order=True)
         shown = ("entry_id", "change", "assembly_id", "composition", "novelty", "state_novelty", "is_supported")
         rows = rows.select(*shown, "state", "name").with_columns(pl.col("composition").str.slice(0, 24))
-    print_rows(rows, Format.table)
+    print_rows(rows.head(SHOWN_CHANGES), Format.table)
+    if len(rows) > SHOWN_CHANGES:
+        print(f"{SHOWN_CHANGES} of {len(rows):,} rows; --format csv gives all.")
     if len(regroupings):
         print_rows(regroupings.drop("other_ids"), Format.table, title="\nIt also regrouped what was stored before")
 

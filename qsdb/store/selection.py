@@ -89,6 +89,8 @@ def select(database: Database, connection: DuckDBPyConnection, selection: Select
         _narrow(connection, assembly_id=assemblies_of_organism(database, selection.organism))
     if selection.method is not None:
         _narrow(connection, entry_id=entries_by_method(database, selection.method))
+    if (selection.since or 0) > (selection.until or 9999):
+        raise InputError(f"no year is both in or after {selection.since} and in or before {selection.until or 9999}")
     if selection.since is not None or selection.until is not None:
         _narrow(connection, entry_id=entries_released(database, selection.since, selection.until))
     if not connection.sql("from selected_entries limit 1").fetchall():

@@ -1,6 +1,6 @@
 """What `show` says of an entry or a protein."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -23,6 +23,13 @@ def show(database: Database, id: str, threshold: float) -> Shown:
         return Shown(_entry_rows(database, found[0], threshold), None)
     protein = find_protein(database, id)
     return Shown(load_structures(database, protein, threshold), protein)
+
+
+def load_best(database: Database, entry_id: str) -> dict[str, Any] | None:
+    """Its row of `best_assemblies`."""
+    if database.format == 1:
+        return None
+    return next(database.sql("from best_assemblies where entry_id = ?", [entry_id]).iter_rows(named=True), None)
 
 
 def _entry_rows(database: Database, entry_id: str, threshold: float) -> pl.DataFrame:

@@ -53,7 +53,15 @@ def load_states(database: Database, text: str, entry_ids: list[str] | None = Non
 
 
 def states_of_assemblies(database: Database, ids: list[str]) -> pl.DataFrame:
-    return database.query("states/rows", {"ids": ids})
+    """Complexes of one name, as two domains of a protein are, get the residues of their first example."""
+    rows = database.query("states/rows", {"ids": ids})
+    namesakes = rows.unique("complex_id", keep="first").filter(pl.col("complex").is_duplicated())
+    if not len(namesakes):
+        return rows
+    constructs = database.query("states/constructs", {"ids": namesakes["example_assembly_id"].to_list()})
+    named = namesakes.join(constructs, left_on="example_assembly_id", right_on="assembly_id")
+    names = dict(named.select("complex_id", pl.format("{}, residues {}", "complex", "residues")).rows())
+    return rows.with_columns(complex=pl.col("complex_id").replace_strict(names, default=pl.col("complex")))
 
 
 def load_factors(database: Database, state_ids: list[str]) -> pl.DataFrame:

@@ -2,8 +2,10 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import qsdb
@@ -59,6 +61,8 @@ def test_one_bad_model_does_not_cost_the_others(cli, sample_file, tmp_path):
         (("show", "x'; drop table entries; --"), "no entry"),
         (("stats", "-t", "50"), "from 0 to 1"),
         (("sql", "selec 1"), "syntax error"),
+        (("sql", "mine.sql"), "qsdb sql - < mine.sql"),
+        (("templates", "enolase"), "is no file, UniProt accession or sequence"),
         (("sql", "select 'a'::integer"), "convert"),
         (("sql", "delete from entries"), "read-only"),
         (("sql", "copy entries to 'entries.csv'; select 1"), "read-only"),
@@ -68,6 +72,24 @@ def test_errors_are_one_line(cli, sample_db, arguments, cause):
     run = cli(*arguments, "--db", sample_db)
     assert run.status == 1 and not run.out
     assert cause in run.err and run.err.count("\n") == 1
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"qsdb {version('qsdb')}\n"
+
+
+def test_a_long_list_of_changes_is_cut_only_in_a_table(cli, ask, sample_db, monkeypatch):
+    monkeypatch.setattr("qsdb.cli.showing.SHOWN_CHANGES", 3)
+    assert f"3 of {len(ask('changes'))} rows" in cli("changes", "--db", sample_db).out.splitlines()[5]
+
+
+def test_the_best_assembly_can_be_scored_even_if_nobody_deposited_it(sample_db, tmp_path):
+    assert qsdb.score("3o21:Best", "3o21-2", db=sample_db)["qs_global"].item() == 1
+    db = shutil.copy(sample_db, tmp_path)
+    with duckdb.connect(db) as connection:
+        connection.execute("update judging.crystal_verdicts set assembly_id = null where entry_id = '3enl'")
+    assert qsdb.score("3enl:best", "3enl-1", db=db)["qs_global"].item() > 0.999
+    assert qsdb.classify("3enl:best", db=db)["interface_id"].to_list() == ["3enl:best-i1"]
 
 
 def test_stats_show_and_check(ask):

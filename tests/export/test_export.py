@@ -4,6 +4,7 @@ import re
 import shutil
 
 import duckdb
+import gemmi
 import numpy as np
 import polars as pl
 import pytest
@@ -13,7 +14,6 @@ import qsdb
 from qsdb.sequence.fasta import read_fasta
 from qsdb.store import narrowing, writers
 from qsdb.store.trees import ClusterTree
-from tests.synthetic import atom_lines
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +79,14 @@ def test_the_non_redundant_set_has_one_of_each_qs_cluster(database, tmp_path, th
 
 
 def test_the_non_redundant_set_keeps_nucleic_acids_and_says_what_it_cannot(cli, sample_file, tmp_path):
-    atoms = [line for line in atom_lines(sample_file("1lcd")) if line[17:19] == " D"]
-    strands = list(dict.fromkeys(line[21] for line in atoms))
-    first_model = {line[12:27]: line for line in reversed(atoms)}
+    model = gemmi.read_structure(str(sample_file("1lcd")))[0]
+    strands = [chain for chain in model if chain[0].name.startswith("D")]
     for name, kept in (("duplex", strands), ("again", strands), ("strand", strands[:1])):
-        lines = [line for line in atoms if first_model[line[12:27]] is line and line[21] in kept]
-        (tmp_path / f"{name}.pdb").write_text("\n".join(lines))
+        structure = gemmi.Structure()
+        own = structure.add_model(gemmi.Model(1))
+        for chain in kept:
+            own.add_chain(chain)
+        structure.write_pdb(str(tmp_path / f"{name}.pdb"))
     db = tmp_path / "a.duckdb"
     qsdb.build(*tmp_path.glob("*.pdb"), sample_file("1ubi"), sample_file("1lzh"), db=db, interfaces=False, jobs=1)
     run = cli("export", tmp_path / "out", "--non-redundant", "--table", "entries", "--db", db)

@@ -45,6 +45,8 @@ def test_what_needs_atoms_says_so(light_db, sample_file, tmp_path):
     ):
         with pytest.raises(qsdb.QsdbError, match="light copy"):
             ask()
+    with pytest.raises(qsdb.DatabaseError, match="--proteins-only"):
+        qsdb.score("1hvr", "4e43", db=light_db)
 
 
 def test_it_overwrites_nothing_unasked_and_never_the_database(sample_db, light_db, cli):

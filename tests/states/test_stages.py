@@ -1,3 +1,4 @@
+import re
 import shutil
 from contextlib import closing
 
@@ -14,6 +15,7 @@ from qsdb.ingest.runner import run_stages
 from qsdb.ingest.stages.states.stage import STATES
 from qsdb.ingest.workers import Workers
 from tests.building import differences, items, rows, tables
+from tests.web.conftest import Explorer
 
 
 def groups(db, column):
@@ -86,6 +88,25 @@ def test_show_finds_the_states_of_other_constructs(states_db):
     assert set(shown.filter(is_own=False)["relation"]) == {"other partners"}
 
 
+@pytest.mark.parametrize(
+    ("own", "other", "relation"),
+    [
+        ("closed0", "dimer", "contains"),
+        ("paralogue", "monomer", "part of"),
+        ("closed0", "domain-swapped dimer", "domain-swapped"),
+        ("swapped0", "monomer", "unswapped"),
+    ],
+)
+def test_show_gives_each_relation_from_the_other_structure(states_db, own, other, relation):
+    assert set(qsdb.open(states_db).show(own).filter(state=other)["relation"]) == {relation}
+
+
+def test_domains_of_one_protein_are_told_apart_by_their_residues(states_db):
+    names = set(qsdb.states("P19491", db=states_db)["complex"])
+    assert len(names) > 1 and len(names) == qsdb.states("P19491", db=states_db)["complex_id"].n_unique()
+    assert all(re.search(r", residues \d+-\d+$", name) for name in names)
+
+
 @pytest.mark.parametrize("text", ["nothing", "q0123456789abc", "whole-9", "x' or '1"])
 def test_an_unknown_subject_is_an_error(cli, states_db, text):
     run = cli("states", text, "--db", states_db)
@@ -127,6 +148,16 @@ def test_each_row_of_a_category_is_that_subset(states_db, by, subset, options):
     assert row.rows() == qsdb.stats(db=states_db, **options).select(row.columns).rows()
 
 
+@pytest.mark.parametrize("name", ["states", "clusters"])
+def test_the_explorer_ranks_the_chosen_entries(states_db, tmp_path, name):
+    explorer = Explorer(states_db, tmp_path)
+    late, others = (
+        explorer.get("/database", list=name, download=f"{name}.json", **filters).json
+        for filters in ({"since": 2004}, {"organism": "E. coli"})
+    )
+    assert [row.get("entries") or row["entry_count"] for row in late] == [2] and others == []
+
+
 def test_only_the_chosen_entries_give_states(states_db):
     for options in ({}, {"organism": "human"}, {"method": "nmr"}, {"since": 2003}, {"organism": "E. coli"}):
         assert (
@@ -141,7 +172,12 @@ def test_only_the_chosen_entries_give_states(states_db):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"by": "colour"}, "year, method or taxon"), ({"organism": "unicorn"}, "unicorn"), ({"since": 2090}, "empty")],
+    [
+        ({"by": "colour"}, "year, method or taxon"),
+        ({"organism": "unicorn"}, "unicorn"),
+        ({"since": 2090}, "empty"),
+        ({"since": 2004, "until": 2001}, "no year is both"),
+    ],
 )
 def test_a_subset_that_cannot_be_is_an_error(states_db, options, message):
     with pytest.raises(qsdb.InputError, match=message):

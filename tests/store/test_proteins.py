@@ -65,7 +65,11 @@ def test_whole_names_come_before_words_and_words_before_parts(text, matches):
         ("glutamate receptor", r"2 proteins.*\n +P19492 +Glutamate receptor 3; Rattus norvegicus; 3 entries\n +P19491"),
         ("ubiqitin", "did you mean 'Ubiquitin'"),
         ("Q99999", "no protein of that accession"),
-        ("9zzz", "no entry '9zzz'; the table `skipped`"),
+        ("9zzz", "no entry '9zzz'; `qsdb build` adds its file"),
+        ("1hvr_A", "without its chain, as 1hvr"),
+        ("1hvr.cif", "for a file, use `qsdb search`"),
+        ("UBI", "did you mean 'Ubiquitin'"),  # such a part of a word may be the symbol of another gene
+        ("gp12", "did you mean .*gp120"),
     ],
 )
 def test_what_is_not_one_protein_is_explained(cli, sample_db, text, message):
@@ -89,6 +93,7 @@ def test_show_of_an_entry_says_what_it_holds(cli, database):
     ]
     assert any("I556P T602C" in line for line in own["mutations"])
     assert "A + peptide" in cli("show", "4zhl", "--db", database.path).out
+    assert re.search(r"Best +A2 \(4e43-1\), confidence [01]\.\d\d: the authors'", text)
 
 
 def test_composition_stands_beside_the_stoichiometry(database, sample_structure):

@@ -15,7 +15,13 @@ supporters as (
     group by state_id
 ),
 related as (
-    select if(state_a = own_id, state_b, state_a) as state_id, relation
+    select
+        if(state_a = own_id, state_b, state_a) as state_id,
+        case
+            when state_a = own_id and relation = 'part of' then 'contains'
+            when state_a = own_id and relation = 'domain-swapped' then 'unswapped'
+            else relation
+        end as relation
     from state_relations
     join own using (complex_id)
     where own_id in (state_a, state_b)
