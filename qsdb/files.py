@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from qsdb.archives import Archive
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 MAX_FILE_BYTES = 2**31  # uncompressed
 
@@ -136,6 +138,11 @@ def is_structure_file(path: PathLike) -> bool:
         return _STRUCTURE_LINE.search(_head(path)) is not None
     except (OSError, InputError, isal_zlib.error):  # type: ignore[misc]
         return False
+
+
+def listed(*groups: Paths) -> list[PathLike]:
+    """Paths that are given one by one, or in lists."""
+    return [path for each in groups for path in ([each] if isinstance(each, str | os.PathLike) else each)]
 
 
 def structure_files(argument: PathLike) -> list[str]:

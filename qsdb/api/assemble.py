@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from qsdb.api.inputs import load_inputs, log_notes, only_input
-from qsdb.api.surveys import Paths, as_classifier, measure, read_evidence, survey_input
+from qsdb.api.surveys import as_classifier, measure, read_evidence, survey_input
 from qsdb.errors import InputError
-from qsdb.files import PathLike
+from qsdb.files import PathLike, Paths
 from qsdb.interface.assemble import Ranking, compare, deposited_shapes
 from qsdb.interface.assembler import Assembler
 from qsdb.interface.bridges import LigandSites

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
-from qsdb.api.surveys import Paths, as_classifier, listed, measure, read_evidence, survey_input
+from qsdb.api.surveys import as_classifier, measure, read_evidence, survey_input
 from qsdb.errors import InputError
-from qsdb.files import PathLike, structure_files
+from qsdb.files import PathLike, Paths, listed, structure_files
 from qsdb.ids import printable
 from qsdb.interface.bridges import LigandSites
 from qsdb.interface.classifier import Classifier, feature_frame
@@ -71,7 +71,7 @@ def classify(
     one row with its `error`, a column that is otherwise absent.
     """
     check_method(method)
-    names = [name for group in sources for source in listed(group) for name in structure_files(source)]
+    names = [name for source in listed(*sources) for name in structure_files(source)]
     if not names:
         raise InputError("there are no structure files to classify")
     if script is not None:

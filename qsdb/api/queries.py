@@ -3,11 +3,11 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from qsdb.errors import InputError
-from qsdb.files import PathLike, read_text
+from qsdb.files import PathLike, listed, read_text
 from qsdb.id_lists import parse_id_list, split_ids
 from qsdb.ids import is_structure_name
 from qsdb.sequence.fasta import Record, content_lines, parse_fasta
@@ -19,7 +19,7 @@ from qsdb.templates.query import Query, is_peptide, known_length
 
 MAX_SEQUENCES = 200  # distinct, in one complex
 
-Sequences = PathLike | Sequence[str]
+Sequences = PathLike | Sequence[str] | Mapping[str, str]  # the last by name
 
 _SEQUENCE_TEXT = re.compile(r"\s*>.*\n.*|[A-Za-z:*\s]{20,}", re.DOTALL)
 # The form that UniProt documents, perhaps with an isoform. Colons join those of a complex.
@@ -60,8 +60,7 @@ def read_queries(
         queries[name] = Query(kept, name)
     if not queries:
         raise InputError(f"every sequence is too short: a query needs a chain of {MIN_LENGTH} residues or more")
-    paths = [msa] if isinstance(msa, str | os.PathLike) else msa
-    if not paths:
+    if not (paths := listed(msa)):
         return list(queries.values())
 
     from qsdb.evolution.formats import read_alignment
@@ -71,6 +70,8 @@ def read_queries(
 
 
 def _records(sequences: Sequences, database: Database, batch: bool) -> list[Record]:
+    if isinstance(sequences, Mapping):
+        return parse_fasta("".join(f">{name}\n{sequence}\n" for name, sequence in sequences.items()), "the dict")
     if not isinstance(sequences, str | os.PathLike):
         return _listed(sequences, database, batch)
     if isinstance(sequences, str) and not os.path.exists(sequences):  # noqa: PTH110

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from qsdb import compiling
 from qsdb.api.inputs import Input, load_inputs, log_notes, only_input
 from qsdb.errors import InputError
-from qsdb.files import PathLike, structure_files
+from qsdb.files import PathLike, Paths, listed, structure_files
 from qsdb.ids import printable
 from qsdb.scoring.counting import Counting
 from qsdb.scoring.graph import Graph, graph_of
@@ -40,7 +40,7 @@ class _Pair(NamedTuple):
 
 def score(
     a: PathLike,
-    *others: PathLike,
+    *others: Paths,
     db: "Database | PathLike | None" = None,
     proteins_only: bool = False,
     min_length: int | None = None,
@@ -67,7 +67,7 @@ def score(
 
     rows = score_rows(
         a,
-        *others,
+        *listed(*others),
         db=db,
         proteins_only=proteins_only,
         min_length=min_length,

@@ -1,8 +1,6 @@
 """What `classify` and `assemble` share: from a user's input to its measured interfaces."""
 
 import logging
-import os
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +8,7 @@ import polars as pl
 
 from qsdb.api.inputs import Input
 from qsdb.errors import InputError
-from qsdb.files import PathLike
+from qsdb.files import PathLike, Paths, listed
 from qsdb.interface.classifier import Classifier, feature_frame
 from qsdb.interface.survey import Survey, find_placement, survey
 from qsdb.interface.whole import WholeSurvey, survey_whole
@@ -21,12 +19,6 @@ if TYPE_CHECKING:
     from qsdb.evolution.evidence import Evidence
 
 logger = logging.getLogger("qsdb")
-
-Paths = PathLike | Iterable[PathLike]
-
-
-def listed(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def as_classifier(model: Classifier | PathLike | None) -> Classifier:

@@ -16,7 +16,7 @@ from qsdb.api.gallery import Gallery
 from qsdb.api.inputs import load_inputs, log_notes, only_input
 from qsdb.api.state_pictures import captions, example_of, shown_states
 from qsdb.errors import InputError
-from qsdb.files import PathLike
+from qsdb.files import PathLike, Paths, listed
 from qsdb.ids import is_structure_name
 from qsdb.outputs import check_unused, replacing
 from qsdb.plots.panels import Panel, panel_figure
@@ -56,21 +56,21 @@ class _Subject(NamedTuple):
 
 
 def view(
-    *subjects: PathLike, output: PathLike | None = None, db: Database | PathLike | None = None, overwrite: bool = False
+    *subjects: Paths, output: PathLike | None = None, db: Database | PathLike | None = None, overwrite: bool = False
 ) -> View:
     """Structures side by side, in one orientation and with one colour for each protein.
 
     Each is a file, a stored assembly (`4hhb-1`, `4hhb:best`), an interface (`4hhb-i2`) or a state; or a protein or a
     complex, for its supported states. `output` is a .png, .svg or .pdf, or a .cif for the coordinates of one structure.
     """
-    if not 1 <= len(subjects) <= MAX_PANELS:
-        raise InputError(f"give from 1 to {MAX_PANELS} structures to view, not {len(subjects)}")
+    names = [os.fspath(each) for each in listed(*subjects)]
+    if not 1 <= len(names) <= MAX_PANELS:
+        raise InputError(f"give from 1 to {MAX_PANELS} structures to view, not {len(names)}")
     path = None if output is None else Path(output).expanduser()
     if path is not None:
         if path.suffix[1:].lower() not in (*FORMATS, "cif"):
             raise InputError(f"cannot write {output}; end its name with one of: .{', .'.join(FORMATS)}, .cif")
         check_unused(path, overwrite=overwrite)
-    names = [os.fspath(each) for each in subjects]
     database = None if all(map(_is_file, names)) else as_database(db)
     found: list[_Subject] = []
     for name in names:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import polars as pl
@@ -13,7 +14,8 @@ from qsdb.store.selection import Selection
 from qsdb.store.subsets import chosen_entries
 
 
-class Entries(NamedTuple):
+@dataclass(frozen=True)
+class Entries:
     """Too many ids to write into a query, and an expression that lists them."""
 
     ids: list[str]
