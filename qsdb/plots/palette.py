@@ -62,13 +62,16 @@ class Palette:
 
     def legend(self, molecules: Iterable[Molecule]) -> dict[str, str]:
         """The name that goes with each of their colours."""
-        numbers = {self.colour(each): self._number(each) for each in molecules}
-        return {colour: self._name(self._firsts[number]) for colour, number in numbers.items()}
+        shown: dict[str, Molecule] = {}
+        for molecule in molecules:
+            shown.setdefault(self.colour(molecule), molecule)
+        return {colour: self._name(molecule) for colour, molecule in shown.items()}
 
-    def _name(self, first: Molecule) -> str:
+    def _name(self, molecule: Molecule) -> str:
         """Insulin's two chains have one name, and are told apart by their lengths."""
+        first = self._firsts[self._number(molecule)]
         is_shared = sum(each.name == first.name for each in self._firsts) > 1
-        return f"{first.name} ({len(first.sequence)} aa)" if is_shared else first.name
+        return f"{first.name} ({len(molecule.sequence)} aa)" if is_shared else first.name
 
     def _number(self, molecule: Molecule) -> int:
         if molecule not in self._numbers:

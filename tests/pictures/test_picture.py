@@ -64,6 +64,8 @@ def test_constructs_share_a_colour_and_mature_chains_do_not():
     sequences = b_chain, b_chain[:20], a_chain, a_chain.replace("TSI", "ASV")
     legend = Palette().legend(Molecule("Insulin", sequence) for sequence in sequences)
     assert list(legend.values()) == ["Insulin (30 aa)", "Insulin (21 aa)"]
+    palette = Palette(Molecule("Insulin", sequence) for sequence in sequences)
+    assert list(palette.legend([Molecule("Insulin", b_chain + a_chain)]).values()) == ["Insulin (51 aa)"]
 
 
 def test_structures_share_a_scale_unless_one_would_be_a_speck():
