@@ -27,7 +27,8 @@ listed as (
         complex_id,
         list(label order by evidence desc, state_id) as states,
         list(
-            if(example_assembly_id in supporters, example_assembly_id, supporters[1]) order by evidence desc, state_id
+            if($entry_ids is null or example_assembly_id in supporters, example_assembly_id, supporters[1])
+            order by evidence desc, state_id
         ) as examples
     from supported
     group by complex_id
