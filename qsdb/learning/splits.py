@@ -77,7 +77,7 @@ def split_entries(
 def _relatives(library: Library, identity: float, known: set[str], query: str) -> list[str]:
     return [
         sequence
-        for sequence, hits in find_hits(query, library, e_value=GUARD_E_VALUE, known=known).items()
+        for sequence, hits in find_hits(query, library, e_value=GUARD_E_VALUE, known=known, is_thorough=True).items()
         if any(_is_close(query, sequence, hit.mapping, identity) for hit in hits)
     ]
 

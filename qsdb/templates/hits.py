@@ -60,9 +60,18 @@ Hits = dict[str, list[Hit]]  # by deposited sequence, the best part first
 
 
 def find_hits(
-    query: str, library: Library, *, profile: Any = None, e_value: float = E_VALUE, known: Container[str] = ()
+    query: str,
+    library: Library,
+    *,
+    profile: Any = None,
+    e_value: float = E_VALUE,
+    known: Container[str] = (),
+    is_thorough: bool = False,
 ) -> Hits:
-    """Search by the sequence, or by an HMM with one column for each of its residues. `known` ones are passed over."""
+    """Search by the sequence, or by an HMM with one column for each of its residues. `known` ones are passed over.
+
+    To save time HMMER drops weak hits of odd composition unscored, as between porins. A thorough search scores them.
+    """
     background = Background(_AMINO)
     if profile is None:
         profile = Builder(_AMINO, seed=42).build(_digital("query", mask_tags(query)), background)[0]
@@ -71,7 +80,8 @@ def find_hits(
     unknown = (_digital(str(k), library.sequences[k]) for k in passed if library.sequences[k] not in known)
     block = DigitalSequenceBlock(_AMINO, unknown)
     size, hits, codes = max(len(library.sequences), 1), {}, encode(query)
-    for found in Pipeline(_AMINO, background, Z=size, E=e_value).search_hmm(profile, block).reported:
+    pipeline = Pipeline(_AMINO, background, Z=size, E=e_value, bias_filter=not is_thorough)
+    for found in pipeline.search_hmm(profile, block).reported:
         sequence = library.sequences[int(found.name)]
         if parts := _parts(codes, encode(sequence), found, size):
             hits[sequence] = parts

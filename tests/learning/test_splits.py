@@ -7,6 +7,7 @@ from qsdb.learning import nucleic_links, splits
 from qsdb.learning.nucleic_links import reverse_complement
 from qsdb.sequence.align import align
 from qsdb.sequence.alphabet import LETTERS
+from qsdb.templates.prefilter import make_library
 from tests.synthetic import random_sequence
 
 TAG = "MGSSHHHHHHSSGLVPRGSHM"
@@ -97,3 +98,16 @@ def test_near_nucleic_acids_do_not_hide_distant_ones(monkeypatch):
     strands = [[mutated(rng, root, 0.02)] for root in (first, mutated(rng, first, 0.15)) for _ in range(6)]
     monkeypatch.setattr(nucleic_links, "MAX_HITS", 3)
     assert len(set(groups_of([[] for _ in strands], strands))) == 1
+
+
+def test_homologues_of_odd_composition_stay_on_one_side():
+    """Two bacterial porins, from PDB entries 2POR and 1PRN, which HMMER's filter of biased sequences would drop."""
+    porins = [
+        "EVKLSGDARMGVMYNGDDWNFSSRSRVLFTMSGTTDSGLEFGASFKAHESVGAETGEDGTVFLSGAFGKIEMGDALGASEALFGDLYEVGYTDLDDRGGND"
+        "IPYLTGDERLTAEDNPVLLYTYSAGAFSVAASMSDGKVGETSEDDAQEMAVAAAYTFGNYTVGLGYEKIDSPDTALMADMEQLELAAIAKFGATNVKAYYA"
+        "DGELDRDFARAVFDLTPVAAAATAVDHKAYGLSVDSTFGATTVGGYVQVLDIDTIDDVTYYGLGASYDLGGGASIVGGIADNDLPNSDMVADLGVKFKF",
+        "MISLNGYGRFGLQYVEDRGVGLEDTIISSRLRINIVGTTETDQGVTFGAKLRMQWDDGDAFAGTAGNAAQFWTSYNGVTVSVGNVDTAFDSVALTYDSEMG"
+        "YEWSSFGDAQSSFFAYNSKYDASGALDNYNGIAVTYSISGVNLYLSYVDPDQTVDSSLVTEEFGIAADWSNDMISLAAAYTTDAGGIVDNDIAFVGAAYKF"
+        "NDAGTVGLNWYDNGLSTAGDQVTLYGNYAFGATTVRAYVSDIDRAGADTAYGIGADYQFAEGVKVSGSVQSGFANETVADVGVRFDF",
+    ]
+    assert splits._relatives(make_library(porins), 0.3, {porins[0]}, porins[0]) == [porins[1]]
