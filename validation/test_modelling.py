@@ -30,7 +30,8 @@ def results():
     for job in jobs(qsdb.open(archive_db())):
         model, peer = build_model(*job.template), promod3(job)[0]
         is_target = all(
-            has_its_atoms(chain, each.sequence) for chain, each in zip(model.chains, job.template[2], strict=True)
+            has_its_atoms(chain, each.before + each.sequence + each.after)
+            for chain, each in zip(model.chains, job.template[2], strict=True)
         )
         left_out = sum(np.count_nonzero(origins == Origin.LEFT_OUT) for origins in model.origins)
         for program, built in (("qsdb", (model.chains, model.assembly)), ("ProMod3", peer)):
