@@ -44,7 +44,8 @@ def addresses(database: qsdb.Database) -> dict[str, tuple[str, str]]:
     pairs = "select assembly_a, assembly_b from qs_scores join assemblies on assembly_id = assembly_a"
     pairs += f" where chain_count = 4 and {WITH_ATOMS}"
     pairs += f" and assembly_b in (select assembly_id from assemblies where {WITH_ATOMS})"
-    sequences = "select sequence from chains join sequences using (sequence_id) where kind = 'protein'"
+    sequences = "select sequence, count(distinct entry_id) as entries from chains join sequences using (sequence_id)"
+    sequences += " where kind = 'protein' and is_identified group by 1"
     return {
         "The first page": ("/", "/"),
         "Search by name": two(proteins, "/search?q={1}"),
@@ -53,9 +54,11 @@ def addresses(database: qsdb.Database) -> dict[str, tuple[str, str]]:
         "The largest matrix": two("select cluster_id from clusters order by oligomer_count desc, 1", "/cluster/{}"),
         "The entry with most chains": two(ribosomes, "/entry/{}"),
         "Two tetramers laid on each other": two(f"{pairs} order by 1, 2", "/compare?a={}&b={}"),
-        "The commonest sequence": two(f"{sequences} group by 1 order by count(*) desc, 1", "/sequence?q={}"),
+        "A sequence of ten entries": two(f"{sequences} having entries = 10 order by hash(sequence)", "/sequence?q={}"),
+        "The commonest sequence": two(f"{sequences} order by entries desc, 1", "/sequence?q={}"),
         "The database": filtered(),
         "The database, human entries": filtered(organism="human"),
+        "The database, X-ray entries": filtered(method="x-ray"),
         "The database, by year": filtered(by="year"),
         "The heterogeneous clusters": filtered(list="clusters"),
         "The doubtful assemblies": filtered(list="doubtful"),
