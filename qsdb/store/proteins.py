@@ -16,6 +16,7 @@ SHOWN_CHOICES = 15
 
 _ISOFORM = re.compile(r"-\d+$")
 _indexes: WeakKeyDictionary[Database, pl.DataFrame] = WeakKeyDictionary()
+_accessions: WeakKeyDictionary[Database, frozenset[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +62,14 @@ def assemblies_of(database: Database, accessions: Sequence[str]) -> list[str]:
     return _assemblies(database, _chains(database, wanted))["assembly_id"].to_list()
 
 
-def known_accessions(database: Database) -> set[str]:
+def known_accessions(database: Database) -> frozenset[str]:
     """Those of the proteins that some current entry is of."""
     if database.format == 1:
-        return set()
-    return set(database.sql("select accession from proteins where entry_count > 0")["accession"])
+        return frozenset()
+    if database not in _accessions:
+        found = database.sql("select accession from proteins where entry_count > 0")["accession"]
+        _accessions[database] = frozenset(found.to_list())
+    return _accessions[database]
 
 
 def bare_accession(text: str) -> str:

@@ -21,7 +21,11 @@ matched as (
 best as (
     select entry_id, assembly_id as best_assembly_id, chain_count as best_chain_count, confidence
     from best_assemblies
-    where entry_id in (from ids)
+    where entry_id in (from ids) and chain_count is not null
+),
+-- As in doubtful_assemblies, which would sort them all first.
+doubts as (
+    select assembly_id, 1 - probability as doubt from judging.assembly_verdicts where entry_id in (from ids)
 )
 select
     assembly_id,
@@ -51,6 +55,6 @@ from matched
 join (from assemblies where entry_id in (from ids)) using (assembly_id, entry_id)
 join (from entries where entry_id in (from ids)) using (entry_id)
 left join best using (entry_id)
-left join (select assembly_id, doubt from doubtful_assemblies where entry_id in (from ids)) using (assembly_id)
+left join doubts using (assembly_id)
 where cluster_id is not null -- as it is in an obsolete entry
 order by assembly_id;
