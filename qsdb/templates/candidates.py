@@ -39,10 +39,13 @@ class Findings:
 
 def search_queries(library: Library, queries: Sequence[Query], limits: Limits, jobs: int | None) -> list[list[Hits]]:
     """The hits of each sequence of each query."""
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    jobs = jobs or os.cpu_count() or 1
+    threads = max(jobs // max(sum(len(query.sequences) for query in queries), 1), 1)  # for each sequence
+    pool = ThreadPoolExecutor(jobs)
     try:
         pending = [
-            [pool.submit(_search, library, limits, query, k) for k in range(len(query.sequences))] for query in queries
+            [pool.submit(_search, library, limits, query, k, threads) for k in range(len(query.sequences))]
+            for query in queries
         ]
         return [[each.result() for each in hits] for hits in pending]
     finally:
@@ -99,7 +102,7 @@ def _too_close(holders: Mapping[str, Sequence[str]], hits: Sequence[Hits], limit
     }
 
 
-def _search(library: Library, limits: Limits, query: Query, index: int) -> Hits:
+def _search(library: Library, limits: Limits, query: Query, index: int, threads: int) -> Hits:
     sequence, profile = query.sequences[index], None
     if is_peptide(sequence):
         return {}
@@ -107,7 +110,7 @@ def _search(library: Library, limits: Limits, query: Query, index: int) -> Hits:
         from qsdb.evolution.search import build_profile
 
         profile = build_profile(alignment)
-    found = find_hits(sequence, library, profile=profile, e_value=limits.e_value)
+    found = find_hits(sequence, library, profile=profile, e_value=limits.e_value, threads=threads)
     return _within(with_repeats(sequence, found, len(library.sequences), limits.e_value), limits)
 
 

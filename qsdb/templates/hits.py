@@ -1,6 +1,7 @@
 """The homologues of one sequence in a library, found and aligned by HMMER."""
 
 from collections.abc import Container
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from qsdb.templates.prefilter import Library, candidates, make_library
 E_VALUE = 1e-3
 MIN_REPEAT = 25  # residues
 
+_SHARE = 10_000  # sequences that repay a thread
 _AMINO = Alphabet.amino()
 _HMMER_ORDER = [_AMINO.symbols.index(letter) for letter in LETTERS]
 
@@ -67,6 +69,7 @@ def find_hits(
     e_value: float = E_VALUE,
     known: Container[str] = (),
     is_thorough: bool = False,
+    threads: int = 1,
 ) -> Hits:
     """Search by the sequence, or by an HMM with one column for each of its residues. `known` ones are passed over.
 
@@ -76,12 +79,20 @@ def find_hits(
     if profile is None:
         profile = Builder(_AMINO, seed=42).build(_digital("query", mask_tags(query)), background)[0]
     odds = np.asarray(profile.match_emissions)[1:] / np.asarray(background.residue_frequencies)
-    passed = candidates(np.log2(odds[:, _HMMER_ORDER].clip(1e-9)), library).tolist()
-    unknown = (_digital(str(k), library.sequences[k]) for k in passed if library.sequences[k] not in known)
-    block = DigitalSequenceBlock(_AMINO, unknown)
-    size, hits, codes = max(len(library.sequences), 1), {}, encode(query)
-    pipeline = Pipeline(_AMINO, background, Z=size, E=e_value, bias_filter=not is_thorough)
-    for found in pipeline.search_hmm(profile, block).reported:
+    bits, size = np.log2(odds[:, _HMMER_ORDER].clip(1e-9)), max(len(library.sequences), 1)
+
+    def search(among: np.ndarray) -> Any:
+        passed = candidates(bits, library, among).tolist()
+        unknown = (_digital(str(k), library.sequences[k]) for k in passed if library.sequences[k] not in known)
+        pipeline = Pipeline(_AMINO, background.copy(), Z=size, E=e_value, bias_filter=not is_thorough)
+        return pipeline.search_hmm(profile.copy(), DigitalSequenceBlock(_AMINO, unknown))
+
+    own, *others = np.array_split(np.arange(len(library.sequences)), min(threads, 1 + size // _SHARE))
+    with ThreadPoolExecutor(threads) as pool:
+        pending = pool.map(search, others)
+        merged = search(own).merge(*pending)
+    hits, codes = {}, encode(query)
+    for found in merged.reported:
         sequence = library.sequences[int(found.name)]
         if parts := _parts(codes, encode(sequence), found, size):
             hits[sequence] = parts

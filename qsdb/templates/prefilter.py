@@ -34,12 +34,13 @@ def make_library(sequences: Sequence[str]) -> Library:
     return Library(sequences, np.frombuffer(text.encode().translate(_CODES), np.uint8), starts, lengths)
 
 
-def candidates(bits: np.ndarray, library: Library) -> np.ndarray:
-    """The indexes of the sequences whose best segment against (L, 20) log-odds is unlikely by chance."""
+def candidates(bits: np.ndarray, library: Library, among: np.ndarray) -> np.ndarray:
+    """Of some indexes, those of the sequences whose best segment against (L, 20) log-odds is unlikely by chance."""
     rate = min(PASS_RATE, PASSED / max(len(library.lengths), 1))
-    needed = np.log2(KARLIN_K * len(bits) * library.lengths.clip(1) / rate)
+    part = library._replace(starts=library.starts[among], lengths=library.lengths[among])
+    needed = np.log2(KARLIN_K * len(bits) * part.lengths.clip(1) / rate)
     scores = np.rint(bits * UNITS_PER_BIT).clip(-100, 100).astype(np.int8)
-    return np.flatnonzero(best_segments(scores, library) >= needed * UNITS_PER_BIT)
+    return among[best_segments(scores, part) >= needed * UNITS_PER_BIT]
 
 
 def best_segments(scores: np.ndarray, library: Library) -> np.ndarray:

@@ -54,6 +54,19 @@ def test_a_tagged_copy_with_a_long_insertion_is_aligned_from_end_to_end():
     assert (hit.inverse[hit.mapping[hit.mapping >= 0]] == np.flatnonzero(hit.mapping >= 0)).all()
 
 
+def test_threads_find_the_same_hits_in_the_same_order(monkeypatch):
+    monkeypatch.setitem(find_hits.__globals__, "_SHARE", 10)
+    rng = np.random.default_rng(6)
+    query = random_sequence(rng, 120)
+    relatives = [mutated(rng, query, rng.random(120) < share) for share in rng.random(60)]
+    library = make_library(["X"] * 30 + relatives)  # the first thread finds nothing
+    one, three = (
+        [(stored, hit.e_value, *hit.mapping) for stored, parts in found.items() for hit in parts]
+        for found in (find_hits(query, library), find_hits(query, library, threads=3))
+    )
+    assert one == three and 20 < len(one) < 60
+
+
 def test_a_shared_tag_is_no_homology():
     rng = np.random.default_rng(5)
     query, stranger = ("MHHHHHHSSGVDLGTENLYFQSM" + random_sequence(rng, 50) for _ in range(2))

@@ -57,7 +57,7 @@ def _as_fasta(text: str) -> str:
 
 def _look_up(job: Job[pl.DataFrame], opened: Database, fasta: str) -> pl.DataFrame:
     job.steps.append("Searching the stored sequences, and comparing their assemblies")
-    return templates(fasta, db=opened, jobs=1)
+    return templates(fasta, db=opened)
 
 
 def _regions(rows: pl.DataFrame, structures: pl.DataFrame) -> list[dict[str, Any]]:
