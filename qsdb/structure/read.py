@@ -67,7 +67,7 @@ def _parse(data: bytes, path: str) -> list[Source]:
         raise InputError("it is a database, not a structure; name a database with --db")
     if len(data) > MAX_ATOMS and data.count(b"\n") > MAX_ATOMS:
         raise InputError(f"it is over the limit of {MAX_ATOMS:,} atoms or other lines")
-    if b"\0" in data[:1000]:
+    if b"\0" in data[:1000] and b"ATOM" not in data:  # Fortran may pad a header with zero bytes
         raise InputError("it is a binary file, such as a map or reflections, and no structure")
     if b"\x1b" in data and b"\x1b[" in data:
         raise InputError("it holds a terminal's colour codes; save it again as plain text")

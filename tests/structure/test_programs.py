@@ -255,6 +255,11 @@ def test_a_member_of_an_archive_can_be_named(dimer, tmp_path):
         qsdb.score(path, dimer.path)
 
 
+def test_zero_bytes_in_a_header_do_not_make_a_file_binary(sample_file, tmp_path):
+    (tmp_path / "x.pdb").write_text("\n".join(["REMARK   1 made\0\0\0", *atom_lines(sample_file("1ubi")), "END\n"]))
+    assert len(read_structure(tmp_path / "x.pdb").chains[0].sequence) == 76
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
