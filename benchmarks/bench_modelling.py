@@ -15,7 +15,7 @@ from qsdb.modelling.build import build_model
 from qsdb.sequence.alphabet import encode
 from qsdb.templates.query import Query
 from qsdb.templates.ranker import load_ranker
-from validation.modelling import COUNTS, compare, jobs, promod3
+from validation.modelling import MAX_HETEROMERS, compare, jobs, promod3
 
 PEER_JOBS = 4  # homo-oligomers, of the validation's thirty jobs
 ALIGNED_ROWS = 1000
@@ -52,7 +52,7 @@ def ranking(database):
 
 def beside_promod3(database):
     results = []
-    for job in islice(jobs(database), COUNTS["hetero"], COUNTS["hetero"] + PEER_JOBS):
+    for job in islice(jobs(database), MAX_HETEROMERS, MAX_HETEROMERS + PEER_JOBS):
         model, (peer, peer_seconds) = build_model(*job.template), promod3(job, fresh=True)
         own_seconds = seconds(lambda job=job: build_model(*job.template))
         results.append(

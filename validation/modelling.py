@@ -31,7 +31,8 @@ from qsdb.structure.write import pdb_text, to_gemmi
 from qsdb.templates.query import Limits, Query
 from qsdb.templates.ranker import MAX_IDENTITY
 
-COUNTS = {"hetero": 6, "homo": 24}
+JOBS = 30
+MAX_HETEROMERS = 6
 MAX_RESIDUES = 700  # in the whole complex, which keeps ProMod3 to minutes
 MIN_COVERAGE = 0.8
 
@@ -58,7 +59,8 @@ def jobs(database: Database) -> Iterator[Job]:
     targets = load_targets(database).join(sizes, "target_id", maintain_order="left")
     length = pl.col("sequences").list.eval(pl.element().str.len_chars()).list.mean()
     seen: set[str] = set()
-    for state, count in COUNTS.items():
+    count = 0
+    for state, total in (("hetero", MAX_HETEROMERS), ("homo", JOBS)):
         rows = targets.filter(length * pl.col("chain_count") <= MAX_RESIDUES, state=state).rows(named=True)
         queries = [Query(tuple(row["sequences"]), excluded=frozenset([row["entry_id"]])) for row in rows]
         for row, answer in zip(rows, find_templates(database, queries, Limits(MAX_IDENTITY)), strict=True):
@@ -80,7 +82,7 @@ def jobs(database: Database) -> Iterator[Job]:
                 structures[best["entry_id"]], best["assembly_id"], lookup.matches[best["index"]], lookup.region
             )
             yield Job(row["target_id"], best["assembly_id"], best["identity"], (own.chains, assembly), template)
-            if not (count := count - 1):
+            if (count := count + 1) == total:
                 break
 
 
