@@ -5,29 +5,43 @@ import logging
 import polars as pl
 
 from qsdb.ingest.job import Job
+from qsdb.row_text import counted
 from qsdb.store.connection import Database
 
 _EXAMPLES = 5
+# By column of the query `summary`: what one is called, and what several are.
+_HELD = {
+    "entries": ("entry", "entries"),
+    "assemblies": ("assembly", "assemblies"),
+    "clusters": ("sequence cluster", "sequence clusters"),
+    "scores": ("score", "scores"),
+}
+_SKIPPED = {
+    "files": ("file that was not read", "files that were not read"),
+    "parts": ("assembly that was not built", "assemblies that were not built"),
+    "chains": ("chain that is stored but not scored", "chains that are stored but not scored"),
+    "notes": ("note on how a file was read", "notes on how files were read"),
+}
 
 logger = logging.getLogger("qsdb")
 
 
 def describe_contents(database: Database) -> str:
     counts = database.query("summary").row(0, named=True)
-    text = "{entries:,} entries, {assemblies:,} assemblies, {clusters:,} sequence clusters, {scores:,} scores"
-    if counts["files"] + counts["parts"] + counts["chains"]:
-        text += "; skipped {files:,} files, {parts:,} assemblies and {chains:,} chains (qsdb sql 'from skipped')"
+    text = ", ".join(counted(counts[column], *words) for column, words in _HELD.items())
+    if listed := [counted(counts[column], *words) for column, words in _SKIPPED.items() if counts[column]]:
+        text += f"\nThe table `skipped` lists {', '.join(listed)}"
     if counts["example"]:
-        text += "\nFor one, {example}"
+        text += f"\nOf the files, {counts['example']}"
     if counts["notes"]:
-        text += "\n{notes:,} notes in `skipped` say how doubtful files were read; for one, {note}"
-    return text.format(**counts)
+        text += f"\nOf the notes, {counts['note']}"
+    return text
 
 
 def describe_changes(changes: pl.DataFrame, regroupings: pl.DataFrame) -> str:
     """From rows like those of `build_changes` and `build.regroupings`."""
     added, revised, removed = (changes.filter(change=kind)["id"] for kind in ("added", "revised", "removed"))
-    text = f"Added {len(added):,} entries, revised {len(revised):,} and removed {len(removed):,}"
+    text = f"Added {counted(len(added), 'entry', 'entries')}, revised {len(revised):,} and removed {len(removed):,}"
     if len(removed) > _EXAMPLES:
         text += " (qsdb changes)"
     elif len(removed):

@@ -2,12 +2,14 @@
 
 import logging
 import os
+import shlex
 import signal
 import socket
 import sys
 import tempfile
 import threading
 from collections.abc import Sequence
+from importlib.metadata import requires
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,7 +32,8 @@ def serve(
 ) -> None:
     """Serve the explorer until Ctrl-C. Browsers may call it localhost, `host`, or one of `allow_host`."""
     if missing := [name for name in _EXTRA if not find_spec(name)]:
-        raise QsdbError(f"the explorer needs {', '.join(missing)}; in qsdb's folder, run: pip install '.[web]'")
+        wanted = [each.partition(";")[0] for each in requires("qsdb") or () if each.startswith(tuple(missing))]
+        raise QsdbError(f"the explorer needs the extra `web`; install it with: pip install {shlex.join(wanted)}")
     from waitress.server import create_server
 
     from qsdb.web.app import create_app

@@ -220,3 +220,11 @@ def test_an_update_says_what_changed(folder, db, sample_file, caplog):
         ("4e43", "revised", "seen before"),
         ("1ubi", "removed", None),
     ]
+
+
+def test_the_summary_tells_unread_files_from_unscored_chains(tmp_path, sample_file, caplog):
+    (broken := tmp_path / "broken.pdb").write_text("no atoms")
+    with caplog.at_level("INFO", "qsdb"):
+        qsdb.build(sample_file("4e43"), broken, db=tmp_path / "a.duckdb", interfaces=False)
+    assert "1 entry, 1 assembly, 1 sequence cluster, 0 scores" in caplog.text
+    assert "1 file that was not read, 1 chain that is stored but not scored" in caplog.text

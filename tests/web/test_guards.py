@@ -146,3 +146,9 @@ def test_the_command_explains_what_stops_it(cli, sample_db, tmp_path):
     assert "qsdb demo" in cli("serve", "--db", tmp_path / "absent.duckdb").err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "another --port" in cli("serve", "--port", taken.getsockname()[1], "--db", sample_db).err
+
+
+def test_a_missing_extra_is_named_with_its_versions(monkeypatch, cli):
+    monkeypatch.setattr("qsdb.web.server.find_spec", lambda name: name != "ipymolstar")
+    run = cli("serve")
+    assert run.status == 1 and run.err.strip().endswith("pip install ipymolstar==0.1.0")
