@@ -1,25 +1,24 @@
 create or replace view interfaces as
+with held as (
+    select interface_id, entry_id, assembly_id from assembly_edges
+    union
+    -- If all the keys of a grouping are short, DuckDB packs them into numbers, and a subquery's ids stop above it.
+    select 'too long to be packed', 'too long to be packed', null
+),
 -- Any filter on the ids reaches every branch of a union, as it would not reach the tables of a left join.
-with parts as (
+parts as (
     select interface_id, entry_id, chain_a, chain_b, operator, contact_count, pair_kind from interface_contacts
     union all by name
-    select interface_id, entry_id, assembly_id from assembly_edges
+    select interface_id, entry_id, list_sort(list(assembly_id)) as assembly_ids from held group by interface_id, entry_id
     union all by name
     select interface_id, entry_id, interface_area from interface_burial
     union all by name
     select interface_id, entry_id, b_excess from interface_features
     union all by name
     select interface_id, entry_id, symmetry_operator, log_odds, unjudged_reason from interface_scores
-    union all by name
-    -- If all the keys of a grouping are short, DuckDB packs them into numbers, and a subquery's ids stop above it.
-    select 'too long to be packed' as interface_id, 'too long to be packed' as entry_id
 ),
 measured as (
-    select
-        interface_id,
-        entry_id,
-        list_sort(list_distinct(list(assembly_id) filter (assembly_id is not null))) as assembly_ids,
-        any_value(columns(* exclude (interface_id, entry_id, assembly_id)))
+    select interface_id, entry_id, any_value(columns(* exclude (interface_id, entry_id)))
     from parts
     group by interface_id, entry_id
 ),
