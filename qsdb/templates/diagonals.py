@@ -58,7 +58,7 @@ def _scan(
     for sequence in range(len(starts)):
         for k in range(np.uint64(sums.shape[1])):
             sums[0, k] = FLOOR
-        source, target = sums.ctypes.data, sums.ctypes.data + np.uint64(sums.shape[1])
+        source, target = np.uint64(sums.ctypes.data), np.uint64(sums.ctypes.data) + np.uint64(sums.shape[1])
         for first in range(starts[sequence], starts[sequence] + lengths[sequence], STRIDE):
             residues = codes.ctypes.data + np.uint64(first)
             _advance(table.ctypes.data, residues, source, target, places.ctypes.data, peaks.ctypes.data, len(places))

@@ -50,6 +50,13 @@ def test_a_large_database_leaves_out_contacts_until_they_are_asked_for(database,
         assert_same_rows(pl.read_parquet(tmp_path / "contacts"), database.sql("from contacts"))
 
 
+def test_the_parts_of_a_selection_hold_none_of_the_entries_between(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(writers, "PART_ATOMS", 15_000)
+    ids = ["1hvr", "3enl", "3o21", "8fae"]
+    assert len(qsdb.export(tmp_path, db=database, ids=ids, tables="residues")) > 1
+    assert_same_rows(pl.read_parquet(tmp_path / "residues"), database.sql("from residues where entry_id in ?", [ids]))
+
+
 def test_a_selection_is_closed_under_its_references(database, tmp_path):
     qsdb.export(tmp_path, db=database, ids=["3O21-2", "pdb_00006flr", "1lzh"], clusters="1hvr")
     assert column(tmp_path, "assemblies", "assembly_id") == ["1hvr-1", "1lzh-1", "1lzh-2", "3o21-2", "4e43-1", "6flr-1"]

@@ -10,7 +10,9 @@ import duckdb
 import pytest
 
 import qsdb
-from qsdb.web import jobs, uploads
+from qsdb.store.proteins import is_protein
+from qsdb.store.templates import load_library
+from qsdb.web import jobs, uploads, warming
 from qsdb.web.site import site
 from tests.synthetic import text_of
 
@@ -120,6 +122,16 @@ def test_it_sees_a_new_build_and_never_writes(explore, sample_file, tmp_path):
     assert explorer.client.get("/picture/1ubi", headers=kept).status_code == 200
     db.unlink()
     assert "qsdb build" in explorer.page("/").text
+
+
+def test_a_search_is_loaded_before_it_is_asked_for(explore, sample_db, monkeypatch):
+    own, is_ready, warm = explore(sample_db).app.extensions["qsdb"], threading.Event(), warming.warm
+    monkeypatch.setattr(warming, "warm", lambda database: (warm(database), is_ready.set()))
+    with warming.kept_warm(own):
+        assert is_ready.wait(300)
+    opened = own.open()[1]
+    monkeypatch.setattr("qsdb.sql.text", None)  # no query can run
+    assert len(load_library(opened).sequences) and is_protein(opened, "enolase")
 
 
 def test_a_database_without_atoms_or_a_model_still_has_its_pages(explore, sample_db, tmp_path):
