@@ -165,7 +165,9 @@ class Workspace:
                 shutil.copyfile(source, copy)
 
     def _open(self, file: Path) -> duckdb.DuckDBPyConnection:
-        return open_for_writing(file, self._request.jobs)
+        connection = open_for_writing(file, self._request.jobs)
+        # Runs save a fiftieth of the file, and make the positions of contacts three times as slow to read.
+        return connection.execute("set disabled_compression_methods = 'rle'")
 
     def _close(self) -> None:
         with suppress(duckdb.Error):
