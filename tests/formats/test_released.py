@@ -18,7 +18,10 @@ SHAPE = """
 """
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION))
+ONLY_FORMAT_1 = pytest.mark.parametrize("old", [1], indirect=True)
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def old(request, tmp_path):
     path = tmp_path / "old.duckdb"
     path.write_bytes(gzip.decompress(Path(__file__).with_name(f"format-{request.param}.duckdb.gz").read_bytes()))
@@ -40,7 +43,7 @@ def test_it_answers_every_command_and_is_not_changed(old, tmp_path, sample_file,
         (["classify", "1hvr"], "1hvr-i1"),
         (["assemble", "1hvr"], "A2"),
         (["fingerprint", "1hvr", "--msa", tmp_path / "a.a3m"], "threshold"),
-        (["export", tmp_path / "all", "--table", "all", "--fasta", "--mmcif", "--trees"], "sources.parquet"),
+        (["export", tmp_path / "all", "--table", "all", "--fasta", "--mmcif", "--trees"], "entries.parquet"),
         (["export", tmp_path / "some", "--ids", "1ubi", "--split", "0.5", "--non-redundant"], "splits"),
         (["report", "-o", tmp_path / "all.html"], ""),
         (["report", "1hvr", "-o", tmp_path / "one.html"], ""),
@@ -50,6 +53,19 @@ def test_it_answers_every_command_and_is_not_changed(old, tmp_path, sample_file,
     assert old.read_bytes() == content
 
 
+@pytest.mark.parametrize("old", [2], indirect=True)
+def test_it_answers_about_proteins_and_states(old, tmp_path, cli):
+    for arguments, expected in [
+        (["show", "ubiquitin"], "1ubi-1"),
+        (["states", "1hvr"], "dimer"),
+        (["stats", "--by", "method"], "X-RAY"),
+        (["view", "1hvr", "-o", tmp_path / "a.png"], ""),
+    ]:
+        run = cli(*arguments, "--db", old)
+        assert run.status == 0 and expected in run.out, (arguments, run)
+
+
+@ONLY_FORMAT_1
 def test_a_protein_needs_a_build(old, cli):
     run = cli("show", "P0CG48", "--db", old)
     assert run.status == 1 and "`qsdb build` will add them" in run.err
@@ -66,6 +82,7 @@ def test_given_its_files_it_becomes_what_a_fresh_build_is(old, tmp_path, sample_
     assert qsdb.build(folder, db=old).is_empty()
 
 
+@ONLY_FORMAT_1
 @pytest.mark.parametrize("interfaces", [True, False])
 def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(old, sample_file, interfaces):
     duckdb.connect(old).execute("""
@@ -91,3 +108,12 @@ def test_without_them_it_keeps_its_entries_their_evidence_and_the_users_tables(o
     assert rows(old, "select version, count(*) from qsdb_format, entries group by 1") == [(FORMAT_VERSION, 4)]
     assert rows(old, "from build.items_user, proteins_user, ligands_user") == [("mine", "mine", 1)]
     assert rows(old, "select index_name from duckdb_indexes() order by 1") == [("by_id",), ("by_interface",)]
+
+
+@pytest.mark.parametrize("old", [2], indirect=True)
+def test_an_update_without_them_keeps_its_entries_and_states(old, sample_file):
+    kept = "select assembly_id, state_id from assembly_states where entry_id <> '1a8o' order by 1"
+    before = rows(old, kept)
+    qsdb.build(sample_file("1a8o"), db=old, jobs=1)
+    assert rows(old, kept) == before and len(before) == 3
+    assert rows(old, "select count(*) from entries") == [(4,)]
