@@ -87,8 +87,8 @@ def test_calls_are_right(calls, model, group, target):
     "group",
     [
         "QSbio",
-        missed("heteromers", reason="95.3%: 204 of 214, and some of the ten labels look wrong"),
-        missed("nucleic acids", reason="96.9%: 63 of 65"),
+        missed("heteromers", reason="95.8%: 203 of 212, and some of the nine labels look wrong"),
+        missed("nucleic acids", reason="95.5%: 63 of 66"),
         "TCR-pMHC",
         "PiQSi",
     ],

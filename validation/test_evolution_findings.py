@@ -73,7 +73,7 @@ def test_biological_interfaces_have_lower_fingerprints(deep):
     ]
     for feature in ("fingerprint_min", "fingerprint_area", "fingerprint_abs_max", "core_variability"):
         compare(feature, rows, rows[feature])
-    draw(rows, curves, deep).savefig(SCRATCH / "evolution" / "findings.png", dpi=100)
+    draw(rows, curves, deep).savefig(SCRATCH / "evolution-findings.png", dpi=100)
     assert all(auc < 0.35 and p < 1e-4 for auc, p in results)
 
 
