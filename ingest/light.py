@@ -31,6 +31,7 @@ _EMPTIED = {
     for name in ("chain_clusters", "lattices", "measured", "readings", "scored", "sequence_links", "sources")
 }
 _ATOMS_AT_ONCE = 10_000_000
+_BATCHES_AT_ONCE = 16  # in a transaction, which keeps all that it is given in memory
 _ROW_GROUP = 16_384  # longer than a build's, since its rows are shorter
 
 
@@ -72,7 +73,8 @@ def _fill(job: Job, database: Database) -> None:
         if kind == "table" and name not in {*_EMPTIED, "main.coordinates"}:
             query = sql.text(own) if own in sql.names("light") else f"from source.{name}"
             connection.execute(f"insert into {name} by name {query}")
-    _add_residues(job, database)
+    with connection.cursor() as source:  # the database's own connection would fill a second cache
+        _add_residues(job, source.execute("use source"))
     refusal = f"error({quote(REFUSAL)})"
     for name in ATOMIC_VIEWS:
         view = connection.table(name)
@@ -81,19 +83,25 @@ def _fill(job: Job, database: Database) -> None:
     connection.execute(f"create table {MARK} as select signature from qsdb_format; checkpoint qsdb")
 
 
-def _add_residues(job: Job, database: Database) -> None:
-    sizes = database.connection.sql("select entry_id, sum(atom_count) from chains group by all order by all").fetchall()
-    with progress_bar("Copying residues", len(sizes), is_shown=job.request.progress) as advance, job.transaction():
-        for entries in batched(sizes, lambda each: each[1], _ATOMS_AT_ONCE):
-            chains = load_chains(database.connection, (entry_id for entry_id, _ in entries))
-            rows = [
-                _residues_row(entry_id, index, chain)
-                for entry_id, own in chains.items()
-                for index, chain in enumerate(own)
-                if len(chain.cb)
-            ]
-            job.insert("coordinates", as_frames({"rows": rows}).get("rows", pl.DataFrame()))
-            advance(len(entries))
+def _add_residues(job: Job, source: duckdb.DuckDBPyConnection) -> None:
+    sizes = source.sql("select entry_id, sum(atom_count) from chains group by all order by all").fetchall()
+    batches = batched(sizes, lambda each: each[1], _ATOMS_AT_ONCE)
+    with progress_bar("Copying residues", len(sizes), is_shown=job.request.progress) as advance:
+        for together in batched(batches, lambda _: 1, _BATCHES_AT_ONCE):
+            with job.transaction():
+                for entries in together:
+                    job.insert("coordinates", _residues(source, [entry_id for entry_id, _ in entries]))
+                    advance(len(entries))
+
+
+def _residues(source: duckdb.DuckDBPyConnection, entry_ids: list[str]) -> pl.DataFrame:
+    rows = [
+        _residues_row(entry_id, index, chain)
+        for entry_id, own in load_chains(source, entry_ids).items()
+        for index, chain in enumerate(own)
+        if len(chain.cb)
+    ]
+    return as_frames({"rows": rows}).get("rows", pl.DataFrame())
 
 
 def _residues_row(entry_id: str, index: int, chain: Chain) -> Row:

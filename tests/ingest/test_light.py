@@ -53,3 +53,13 @@ def test_it_overwrites_nothing_unasked_and_never_the_database(sample_db, light_d
     assert "exists" in cli("light", light_db, "--db", sample_db).err
     assert "the database itself" in cli("light", sample_db, "--db", sample_db, "--overwrite").err
     assert not list(light_db.parent.glob(".*.part*"))
+
+
+def test_a_copy_made_in_many_transactions_is_the_same(sample_db, light_db, tmp_path, monkeypatch):
+    monkeypatch.setattr("qsdb.ingest.light._ATOMS_AT_ONCE", 10_000)
+    monkeypatch.setattr("qsdb.ingest.light._BATCHES_AT_ONCE", 3)
+    pieces = qsdb.light(tmp_path / "pieces.duckdb", db=sample_db)
+    expected, found = (
+        qsdb.open(path).sql("from coordinates order by entry_id, chain_index") for path in (light_db, pieces)
+    )
+    assert len(found) > 22 and found.equals(expected)
